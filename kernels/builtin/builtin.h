@@ -1,0 +1,18 @@
+/* Kernels that acsimd runs by name. Their arguments come from a client, so each checks them before use. */
+#ifndef BUILTIN_BUILTIN_H
+#define BUILTIN_BUILTIN_H
+
+#include <acsim/base.h>
+
+struct builtin_kernel {
+    const char *name;
+    void (*entry)(const void *args);
+    size_t args_size; /* of its structure in <acsim/builtin.h> */
+    /* How many blocks, from 1 to `limit`, the job is worth. `args` is not checked yet. */
+    uint32_t (*blocks)(const void *args, uint32_t limit);
+};
+
+/* NULL if no kernel has that name. */
+const struct builtin_kernel *builtin_kernel_find(const char *name);
+
+#endif

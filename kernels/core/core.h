@@ -1,0 +1,106 @@
+/* One emulated core, as the instructions see it. */
+#ifndef CORE_CORE_H
+#define CORE_CORE_H
+
+#include "core/host.h"
+#include "core/operation.h"
+#include "core/pipes/state.h"
+#include "core/wait.h"
+#include "ops/move/state.h"
+#include "ops/reduce/state.h"
+#include "ops/vector/state.h"
+
+#include <setjmp.h>
+
+enum { BLOCK_SIZE = 32, REPEAT_SIZE = 256, CORE_MAX_BUFFERS = 256, CORE_CACHED_RANGES = 4 };
+
+/* An allocation of on-chip memory; acsim_local.buffer indexes these. */
+struct local_buffer {
+    uint32_t offset;
+    uint32_t size;
+    acsim_memory memory;
+    const void *allocated_at; /* a return address */
+};
+
+/* The API call that a core is in, or was in last. */
+struct api_call {
+    const char *name;
+    const void *return_address;
+};
+
+struct core {
+    struct launch *launch; /* never NULL: an implicit core has a launch of its own */
+    const acsim_chip *chip;
+    uint32_t block;
+    uint32_t sub_block;
+    acsim_core_kind kind; /* as launched; instructions ask core_kind() */
+    struct api_call call;
+    uint8_t *memory[ACSIM_MEMORY_COUNT];
+
+    /* All zero when a core starts. */
+    struct {
+        struct pipes_state pipes;
+        struct move_state move;
+        struct vector_state vector;
+        struct reduce_state reduce;
+        struct poll_state poll;
+        struct gm_range cached_ranges[CORE_CACHED_RANGES];
+        uint32_t cache_generation;
+        uint32_t cache_victim;
+        uint32_t buffer_count;
+        void *observer_state;
+    };
+
+    struct local_buffer buffers[CORE_MAX_BUFFERS + 1];
+    struct core_activity activity;
+    sigjmp_buf stop;
+    struct core *prev, *next; /* among the launch's running cores */
+};
+
+extern __thread struct core *current_core __attribute__((tls_model("initial-exec")));
+
+struct core *core_create_implicit(void);
+
+static inline struct core *core_current(void)
+{
+    return current_core ? current_core : core_create_implicit();
+}
+
+static inline struct core *core_enter(const char *name, const void *return_address)
+{
+    struct core *core = core_current();
+    core->call = (struct api_call){name, return_address};
+    return core;
+}
+
+/* The first line of every public kernel call: gives the core, and notes the user's line and the API's name.
+ * Public calls therefore never call each other; they share functions that take the core. */
+#define CORE_ENTER(name) core_enter(name, __builtin_return_address(0))
+
+/* A unit test may change an implicit core's kind. */
+static inline acsim_core_kind core_kind(void)
+{
+    return (acsim_core_kind)acsim_core_type;
+}
+
+/* Records an allocation of on-chip memory and gives the view of it. One that does not fit the memory stops the core
+ * with the buffer map. The same range keeps its id. */
+acsim_local core_add_buffer(struct core *core, acsim_memory memory, uint64_t offset, uint64_t size);
+
+const char *memory_name(acsim_memory memory);
+const char *pipe_name(acsim_pipe pipe);
+
+/* Findings at the current call, worded "<API>: <message>, core N". Each is reported once per line and launch.
+ * After core_error the core carries on and the launch fails; core_fail also stops every core of the launch. */
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+PRINTF_LIKE(3) void core_warn(struct core *core, enum finding_class kind, const char *format, ...);
+PRINTF_LIKE(3) void core_error(struct core *core, enum finding_class kind, const char *format, ...);
+PRINTF_LIKE(3) _Noreturn void core_fail(struct core *core, enum finding_class kind, const char *format, ...);
+
+/* The general form, for findings with notes. `finding->site` is filled in from `call`. */
+void core_report(struct core *core, struct api_call call, struct finding *finding);
+
+/* Leaves the kernel at once and stops the launch's other cores. */
+_Noreturn void core_stop(struct core *core);
+
+#endif

@@ -1,0 +1,60 @@
+/* The one way to wait: spin, then yield, then sleep. */
+#ifndef CORE_WAIT_H
+#define CORE_WAIT_H
+
+#include <acsim/base.h>
+#include <stdatomic.h>
+
+struct core;
+
+struct wait {
+    bool (*ready)(void *argument); /* must not change anything; other threads may be running */
+    void *argument;
+    const char *what; /* completes "waits for ..." in reports */
+    /* The GM word being watched, which anyone may write. NULL when only a core of this launch can end the wait, by
+     * calling core_wake_waiters; if all the cores wait like that, the launch stops with a deadlock. */
+    const volatile void *address;
+};
+
+/* Returns once `ready` holds. While the core waits another may start in its place. */
+void core_wait(struct core *core, const struct wait *wait);
+
+/* Call after a sequentially consistent change to anything that a `ready` of this launch reads. */
+void core_wake_waiters(struct core *core);
+
+/* The first two stages alone, for host threads that have their own way to sleep. True if `ready` came to hold. */
+bool wait_briefly(bool (*ready)(void *argument), void *argument);
+
+uint64_t monotonic_ns(void);
+
+/* How far one wait has come. Starts zeroed. */
+struct backoff {
+    uint32_t rounds;
+    uint64_t began_ns;
+    uint64_t woke_ns;
+};
+
+/* Recognises a kernel's own polling loop: a cycle of small GM reads that keep seeing the same values. */
+struct poll_state {
+    uint64_t anchor; /* the read that starts a cycle */
+    uint64_t cycle_hash;
+    uint64_t previous_cycle_hash;
+    uint32_t reads;
+    uint32_t patience; /* reads after which the anchor moves */
+    struct backoff backoff;
+};
+
+/* What the executor's supervisor sees of a core. */
+struct core_activity {
+    atomic_uint progress; /* moves whenever the core does something that is not waiting */
+    atomic_bool blocked;
+    _Atomic(const char *) waits_for;
+    _Atomic(const volatile void *) watched;
+    unsigned long thread;
+};
+
+/* core_issue calls these for each operation on GM. */
+void core_note_small_read(struct core *core, const uint8_t *data, uint64_t size);
+void core_note_progress(struct core *core);
+
+#endif

@@ -1,0 +1,13 @@
+/* The C kernel API. Ascend C's headers forward to it, and a kernel can be written against it in plain C. */
+#ifndef ACSIM_KERNEL_H
+#define ACSIM_KERNEL_H
+
+#include <acsim/core.h>
+#include <acsim/hcomm.h>
+#include <acsim/library.h>
+#include <acsim/move.h>
+#include <acsim/pipes.h>
+#include <acsim/reduce.h>
+#include <acsim/vector.h>
+
+#endif

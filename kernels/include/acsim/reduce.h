@@ -1,0 +1,6 @@
+#ifndef ACSIM_REDUCE_H
+#define ACSIM_REDUCE_H
+
+#include <acsim/core.h>
+
+#endif

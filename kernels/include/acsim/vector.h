@@ -1,0 +1,6 @@
+#ifndef ACSIM_VECTOR_H
+#define ACSIM_VECTOR_H
+
+#include <acsim/core.h>
+
+#endif

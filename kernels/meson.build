@@ -1,0 +1,27 @@
+kernels_public_includes = include_directories('include', 'include/ascendc')
+kernels_includes = [include_directories('.'), kernels_public_includes]
+
+# Each folder appends its sources, or a library where it needs flags of its own.
+kernels_sources = []
+kernels_parts = []
+kernels_dependencies = [threads, libm, jansson, libdw]
+
+subdir('core')
+subdir('check')
+subdir('ops')
+subdir('library')
+subdir('urma')
+subdir('builtin')
+
+kernels_library = static_library('kernels', kernels_sources,
+  include_directories: kernels_includes,
+  dependencies: kernels_dependencies,
+  link_whole: kernels_parts,
+  pic: true)
+kernels = declare_dependency(
+  include_directories: kernels_includes,
+  dependencies: kernels_dependencies,
+  link_with: kernels_library)
+
+install_subdir('include/acsim', install_dir: get_option('includedir'))
+install_subdir('include/ascendc', install_dir: vendor_includedir, strip_directory: true)

@@ -1,0 +1,4 @@
+subdir('simd')
+subdir('vector')
+subdir('reduce')
+subdir('move')

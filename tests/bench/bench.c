@@ -1,0 +1,52 @@
+#include "bench/bench.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { BATCHES = 9 };
+static const double BATCH_SECONDS = 0.02;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static double time_calls(void (*step)(void *), void *argument, long calls)
+{
+    double start = now();
+    for (long i = 0; i < calls; i++)
+        step(argument);
+    return now() - start;
+}
+
+static int compare_seconds(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double bench_time(void (*step)(void *argument), void *argument)
+{
+    step(argument);
+    long calls = 1;
+    while (time_calls(step, argument, calls) < BATCH_SECONDS / 2)
+        calls *= 2;
+
+    double seconds[BATCHES];
+    for (int i = 0; i < BATCHES; i++)
+        seconds[i] = time_calls(step, argument, calls) / (double)calls;
+    qsort(seconds, BATCHES, sizeof seconds[0], compare_seconds);
+    return seconds[BATCHES / 2];
+}
+
+void bench_row(const char *job, double seconds, const char *peer, double peer_seconds, double target)
+{
+    double ratio = peer_seconds / seconds;
+    printf("%-46s %11.2f us   %-22s %11.2f us %8.2fx", job, seconds * 1e6, peer, peer_seconds * 1e6, ratio);
+    if (target > 0)
+        printf("   target %.2gx%s", target, ratio < target ? "  MISSED" : "");
+    putchar('\n');
+    fflush(stdout);
+}

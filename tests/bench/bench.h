@@ -1,0 +1,17 @@
+/* What the benchmarks share: timing, and one way to print a row. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include <acsim/base.h>
+
+ACSIM_BEGIN_C
+
+/* Seconds per call of `step`: the median of several batches, after a warm-up. */
+double bench_time(void (*step)(void *argument), void *argument);
+
+/* Prints a job's time beside its peer's. `target` is the least peer/acsim ratio aimed at, or 0 for none. */
+void bench_row(const char *job, double seconds, const char *peer, double peer_seconds, double target);
+
+ACSIM_END_C
+
+#endif
