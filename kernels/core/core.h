@@ -87,6 +87,9 @@ static inline acsim_core_kind core_kind(void)
  * with the buffer map. The same range keeps its id. */
 acsim_local core_add_buffer(struct core *core, acsim_memory memory, uint64_t offset, uint64_t size);
 
+/* The allocation that holds a GM address, or NULL. Valid until the next call. */
+const struct gm_range *core_resolve(struct core *core, uint64_t address);
+
 const char *memory_name(acsim_memory memory);
 const char *pipe_name(acsim_pipe pipe);
 

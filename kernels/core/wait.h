@@ -3,6 +3,7 @@
 #define CORE_WAIT_H
 
 #include <acsim/base.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 struct core;
@@ -40,20 +41,29 @@ struct poll_state {
     uint64_t cycle_hash;
     uint64_t previous_cycle_hash;
     uint32_t reads;
-    uint32_t patience; /* reads after which the anchor moves */
+    uint32_t patience;   /* reads after which the anchor moves */
+    uint32_t operations; /* since the last cycle ended */
     struct backoff backoff;
 };
 
 /* What the executor's supervisor sees of a core. */
 struct core_activity {
     atomic_uint progress; /* moves whenever the core does something that is not waiting */
-    atomic_bool blocked;
-    _Atomic(const char *) waits_for;
-    _Atomic(const volatile void *) watched;
-    unsigned long thread;
+    pthread_t thread;
+
+    /* Written under the executor's lock. */
+    bool blocked; /* only by the core itself */
+    bool excused; /* has run so long that it no longer keeps other cores from starting */
+    uint32_t ticks;
+    uint32_t progress_at_tick;
+    const char *waits_for;
+    const volatile void *watched;
+    const char *waits_in;   /* the API call */
+    const void *waits_at;   /* its return address */
 };
 
-/* core_issue calls these for each operation on GM. */
+/* core_issue calls the first for every operation, and one of the others for each operand in GM. */
+void core_note_operation(struct core *core);
 void core_note_small_read(struct core *core, const uint8_t *data, uint64_t size);
 void core_note_progress(struct core *core);
 

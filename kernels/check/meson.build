@@ -1,0 +1,1 @@
+kernels_sources += files('finding.c', 'module.c', 'site.c')

@@ -1,0 +1,24 @@
+/* The executables and libraries loaded in this process. */
+#ifndef CHECK_MODULE_H
+#define CHECK_MODULE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct module {
+    const char *path;
+    uintptr_t bias; /* added to the file's addresses */
+    uintptr_t code_start;
+    uintptr_t code_end;
+    struct module *next;
+};
+
+/* The module whose code holds `address`, or NULL. The result stays valid, and a repeated look-up takes no lock. */
+const struct module *module_at(uintptr_t address);
+
+static inline bool module_contains(const struct module *module, uintptr_t address)
+{
+    return module && address >= module->code_start && address < module->code_end;
+}
+
+#endif

@@ -1,0 +1,121 @@
+#include "core/fault.h"
+
+#include "check/module.h"
+#include "core/launch.h"
+#include "core/lifetime.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+/* Naming a source line reads DWARF, which is not frugal. Untouched pages cost nothing. */
+enum { HANDLER_STACK_SIZE = 1 << 20 };
+
+static struct sigaction previous;
+static uint64_t window_base, window_size;
+
+static uintptr_t program_counter(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+    return context->uc_mcontext.gregs[REG_RIP];
+#else
+    return context->uc_mcontext.pc;
+#endif
+}
+
+static bool is_ours(uintptr_t code)
+{
+    return module_contains(module_at((uintptr_t)fault_interrupt), code);
+}
+
+static void explain_kernel_fault(struct core *core, void *address, uintptr_t pc)
+{
+    char name[CORE_NAME_SIZE], message[FINDING_TEXT_SIZE], place[64] = "which is not mapped";
+    struct finding finding = {.kind = FINDING_KERNEL_FAULT, .message = message};
+    acsim_memory memory = local_memory_near(core, address);
+    if (memory != ACSIM_GM) {
+        finding.kind = FINDING_LOCAL_OVERFLOW;
+        snprintf(place, sizeof place, "offset %td of %s", (uint8_t *)address - core->memory[memory],
+                 memory_name(memory));
+    } else if ((uintptr_t)address - window_base < window_size) {
+        finding.kind = FINDING_GM_OUT_OF_BOUNDS;
+        snprintf(place, sizeof place, "which is in no live device allocation");
+    }
+    snprintf(message, sizeof message, "%s crashed on an access to %#" PRIxPTR ", %s, %s", core->launch->kernel.name,
+             (uintptr_t)address, place, core_name(core, name));
+
+    bool in_kernel = module_contains(module_at((uintptr_t)core->launch->kernel.entry), pc) && !is_ours(pc);
+    core_report(core, in_kernel ? (struct api_call){NULL, (void *)(pc + 1)} : core->call, &finding);
+}
+
+static void explain_host_fault(void *address, uintptr_t pc)
+{
+    char message[FINDING_TEXT_SIZE];
+    snprintf(message, sizeof message, "host code accessed device address %p, which is in no live allocation", address);
+    struct finding finding = {.kind = FINDING_HOST_MISUSE, .site = site_of_call((void *)(pc + 1)), .message = message};
+    device_host.report(NULL, &finding);
+}
+
+static void on_fault(int signal, siginfo_t *info, void *context)
+{
+    struct core *core = current_core && !current_core->launch->implicit ? current_core : NULL;
+    uintptr_t pc = program_counter(context);
+
+    if (info->si_code == SI_QUEUE && info->si_pid == getpid()) {
+        /* In a library the thread may hold a lock, so only the kernel's own code is left like this. */
+        if (core && core->launch->stopping && module_contains(info->si_value.sival_ptr, pc))
+            siglongjmp(core->stop, 1);
+        return;
+    }
+
+    /* Also ends a fault within the explanation. */
+    sigaction(signal, &previous, NULL);
+    if (info->si_code <= 0)
+        raise(signal); /* Sent, not caused: returning would not repeat it. */
+    else if (core)
+        explain_kernel_fault(core, info->si_addr, pc);
+    else if ((uintptr_t)info->si_addr - window_base < window_size)
+        explain_host_fault(info->si_addr, pc);
+}
+
+static void dispatch_fault(int signal, siginfo_t *info, void *context)
+{
+    bool concerns_us = (current_core && !current_core->launch->implicit) ||
+                       (info->si_code > 0 ? (uintptr_t)info->si_addr - window_base < window_size
+                                          : info->si_code == SI_QUEUE && info->si_pid == getpid());
+    /* Some runtimes take faults as a matter of course, and must not dislodge this handler. */
+    if (!concerns_us && previous.sa_flags & SA_SIGINFO)
+        previous.sa_sigaction(signal, info, context);
+    else
+        on_fault(signal, info, context);
+}
+
+void fault_handler_install(uint64_t base, uint64_t size)
+{
+    bool installed = window_size != 0;
+    window_base = base;
+    window_size = size;
+    struct sigaction action = {.sa_sigaction = dispatch_fault,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
+    if (!installed)
+        sigaction(SIGSEGV, &action, &previous);
+}
+
+void fault_prepare_thread(void)
+{
+    stack_t stack = {.ss_size = HANDLER_STACK_SIZE};
+    stack.ss_sp = mmap(NULL, stack.ss_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (stack.ss_sp != MAP_FAILED)
+        sigaltstack(&stack, NULL);
+}
+
+void fault_interrupt(struct core *core)
+{
+    uintptr_t entry = (uintptr_t)core->launch->kernel.entry;
+    struct sigaction current;
+    if (sigaction(SIGSEGV, NULL, &current) == 0 && current.sa_sigaction == dispatch_fault && !is_ours(entry))
+        pthread_sigqueue(core->activity.thread, SIGSEGV, (union sigval){.sival_ptr = (void *)module_at(entry)});
+}

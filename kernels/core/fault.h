@@ -1,0 +1,18 @@
+/* The process's one SIGSEGV handler. */
+#ifndef CORE_FAULT_H
+#define CORE_FAULT_H
+
+#include <stdint.h>
+
+struct core;
+
+/* From now on a fault in a kernel, or in the device's address window, is explained before it takes its usual course. */
+void fault_handler_install(uint64_t window_base, uint64_t window_size);
+
+/* Gives the calling thread a stack for the handler, so that a kernel's stack overflow is explained too. */
+void fault_prepare_thread(void);
+
+/* Asks a stopping core to leave even if it loops without calling acsim. It may take several tries. */
+void fault_interrupt(struct core *core);
+
+#endif

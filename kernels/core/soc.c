@@ -1,0 +1,70 @@
+#include <acsim/soc.h>
+
+#include <stdatomic.h>
+#include <strings.h>
+
+#define KIB(n) ((n) << 10)
+#define MIB(n) ((uint64_t)(n) << 20)
+#define GIB(n) ((uint64_t)(n) << 30)
+
+static const acsim_chip dav_2201 = {
+    .arch = ACSIM_DAV_2201,
+    .name = "dav-2201",
+    .memory_size = {[ACSIM_UB] = KIB(192),
+                    [ACSIM_L1] = KIB(512),
+                    [ACSIM_L0A] = KIB(64),
+                    [ACSIM_L0B] = KIB(64),
+                    [ACSIM_L0C] = KIB(128),
+                    [ACSIM_BT] = KIB(1),
+                    [ACSIM_FB] = KIB(2)},
+    .ub_stack_end = 196480,
+    .allocation_padding = 32,
+};
+
+static const acsim_chip dav_3510 = {
+    .arch = ACSIM_DAV_3510,
+    .name = "dav-3510",
+    .memory_size = {[ACSIM_UB] = KIB(248),
+                    [ACSIM_L1] = KIB(512),
+                    [ACSIM_L0A] = KIB(64),
+                    [ACSIM_L0B] = KIB(64),
+                    [ACSIM_L0C] = KIB(256),
+                    [ACSIM_BT] = KIB(4),
+                    [ACSIM_FB] = KIB(4)},
+    .ub_stack_end = KIB(248),
+    .has_urma = true,
+};
+
+/* The first part of each chip is its default. */
+static const acsim_soc socs[] = {
+    {"Ascend910B1", &dav_2201, 24, 48, 1850, MIB(192), GIB(64)},
+    {"Ascend910B2", &dav_2201, 24, 48, 1800, MIB(192), GIB(64)},
+    {"Ascend910B3", &dav_2201, 20, 40, 1800, MIB(192), GIB(64)},
+    {"Ascend910B4", &dav_2201, 20, 40, 1500, MIB(96), GIB(32)},
+    {"Ascend950PR_9599", &dav_3510, 36, 72, 1800, MIB(128), GIB(128)},
+    {"Ascend950PR_9589", &dav_3510, 32, 64, 1650, MIB(128), GIB(128)},
+    {"Ascend950PR_9579", &dav_3510, 28, 56, 1650, MIB(128), GIB(128)},
+};
+
+static _Atomic(const acsim_soc *) declared = &socs[0];
+
+const acsim_soc *acsim_soc_find(const char *name)
+{
+    for (size_t i = 0; name && i < sizeof socs / sizeof socs[0]; i++)
+        if (strcasecmp(name, socs[i].name) == 0 || strcasecmp(name, socs[i].chip->name) == 0)
+            return &socs[i];
+    return NULL;
+}
+
+const acsim_soc *acsim_soc_default(void)
+{
+    return declared;
+}
+
+bool acsim_soc_declare(const char *name)
+{
+    const acsim_soc *soc = acsim_soc_find(name);
+    if (soc && strcasecmp(name, acsim_soc_default()->chip->name) != 0)
+        declared = soc;
+    return soc != NULL;
+}

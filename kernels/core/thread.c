@@ -1,0 +1,34 @@
+#include "core/executor.h"
+
+#include <sched.h>
+#include <signal.h>
+
+enum { STACK_SIZE = 8 << 20 };
+
+bool start_background_thread(const char *name, void *(*main)(void *), void *argument)
+{
+    static const int synchronous[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGPROF};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof synchronous / sizeof synchronous[0]; i++)
+        sigdelset(&blocked, synchronous[i]);
+
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_attr_setsigmask_np(&attributes, &blocked);
+    pthread_t thread;
+    bool started = pthread_create(&thread, &attributes, main, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    if (started) {
+        pthread_setname_np(thread, name);
+        pthread_detach(thread);
+    }
+    return started;
+}
+
+uint32_t usable_cpus(void)
+{
+    cpu_set_t cpus;
+    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (uint32_t)CPU_COUNT(&cpus) : CPU_SETSIZE;
+}
