@@ -14,7 +14,7 @@
 
 enum {
     TICK_US = 2000,
-    TICKS_TO_EXCUSE = 25,   /* a core that works all the while; one that shows no progress is excused after one */
+    TICKS_TO_EXCUSE = 25,    /* a core that works all the while; one that shows no progress is excused after one */
     TICKS_TO_INTERRUPT = 10, /* a stopping core that reaches no call of ours */
     TICKS_TO_REST = 50,
 };

@@ -58,8 +58,8 @@ struct core_activity {
     uint32_t progress_at_tick;
     const char *waits_for;
     const volatile void *watched;
-    const char *waits_in;   /* the API call */
-    const void *waits_at;   /* its return address */
+    const char *waits_in; /* the API call */
+    const void *waits_at; /* its return address */
 };
 
 /* core_issue calls the first for every operation, and one of the others for each operand in GM. */
