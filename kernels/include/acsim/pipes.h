@@ -1,6 +1,7 @@
 #ifndef ACSIM_PIPES_H
 #define ACSIM_PIPES_H
 
-#include <acsim/core.h>
+#include <acsim/half.h>
+#include <acsim/tensor.h>
 
 #endif
