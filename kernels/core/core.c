@@ -59,6 +59,7 @@ void core_run(struct core *core)
     if (sigsetjmp(core->stop, 0) == 0) {
         current_core = core;
         launch->kernel.entry(launch->kernel.args);
+        move_core_end(core);
         pipes_core_end(core);
     }
     current_core = NULL;
@@ -138,6 +139,11 @@ const acsim_soc *acsim_core_soc(void)
 uint64_t acsim_tiling_key(void)
 {
     return core_current()->launch->kernel.tiling_key;
+}
+
+void acsim_pointer_call(const char *name)
+{
+    core_current()->pointer_call = name;
 }
 
 void acsim_unsupported(const char *what)

@@ -26,6 +26,7 @@ struct local_buffer {
 struct api_call {
     const char *name;
     const void *return_address;
+    bool through_pointers; /* made by way of the pointer-based API */
 };
 
 struct core {
@@ -48,6 +49,7 @@ struct core {
         uint32_t cache_generation;
         uint32_t cache_victim;
         uint32_t buffer_count;
+        const char *pointer_call; /* the name that the next call goes by */
         void *observer_state;
     };
 
@@ -69,7 +71,9 @@ static inline struct core *core_current(void)
 static inline struct core *core_enter(const char *name, const void *return_address)
 {
     struct core *core = core_current();
-    core->call = (struct api_call){name, return_address};
+    const char *pointer_call = core->pointer_call;
+    core->call = (struct api_call){pointer_call ? pointer_call : name, return_address, pointer_call != NULL};
+    core->pointer_call = NULL;
     return core;
 }
 

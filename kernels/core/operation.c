@@ -127,6 +127,9 @@ void core_issue(struct core *core, struct operation *operation)
         else
             check_local(core, operand, extent);
     }
+    operation->through_pointers |= core->call.through_pointers;
+    if (core->move.tail_count)
+        move_note_operation(core, operation);
     if (core->launch->observer)
         core->launch->observer->operation(core, operation);
 }

@@ -52,6 +52,10 @@ ACSIM_API void *acsim_local_pointer(acsim_local view);
 /* The view from `pointer` to the end of `memory`. A value below the memory's size is taken as an offset. */
 ACSIM_API acsim_local acsim_local_at(acsim_memory memory, const volatile void *pointer);
 
+/* Says that the next call stands for `name` of the pointer-based API. Findings use that name, and the compiler's
+ * automatic synchronisation does not cover it. */
+ACSIM_API void acsim_pointer_call(const char *name);
+
 /* Reports that the kernel asked for something acsim does not implement, and stops the launch. */
 ACSIM_API __attribute__((noreturn)) void acsim_unsupported(const char *what);
 

@@ -1,0 +1,1 @@
+kernels_sources += files('atomic.c', 'copy.c', 'layouts.c', 'leftovers.c', 'transfer.c')
