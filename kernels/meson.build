@@ -13,6 +13,11 @@ subdir('library')
 subdir('urma')
 subdir('builtin')
 
+foreach name, args : simd_sources.length() > 0 ? simd_builds : {}
+  kernels_parts += static_library('loops-' + name, simd_sources,
+    c_args: args + ['-fno-math-errno'], include_directories: kernels_includes, pic: true)
+endforeach
+
 kernels_library = static_library('kernels', kernels_sources,
   include_directories: kernels_includes,
   dependencies: kernels_dependencies,

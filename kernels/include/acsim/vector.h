@@ -1,6 +1,7 @@
+/* Element-wise vector instructions. */
 #ifndef ACSIM_VECTOR_H
 #define ACSIM_VECTOR_H
 
-#include <acsim/core.h>
+#include <acsim/lanes.h>
 
 #endif

@@ -1,9 +1,20 @@
 #ifndef OPS_VECTOR_STATE_H
 #define OPS_VECTOR_STATE_H
 
+#include <acsim/base.h>
+
 /* Per core; starts zeroed. */
 struct vector_state {
-    int unused;
+    uint64_t masked_off[2]; /* the complement of the mask, low word first */
+    bool counter_mode;
+    bool saturating; /* half and bfloat16 results are kept finite */
 };
+
+/* Normal mode and a full mask, as InitSocState leaves them. */
+static inline void vector_reset_mask(struct vector_state *state)
+{
+    state->masked_off[0] = state->masked_off[1] = 0;
+    state->counter_mode = false;
+}
 
 #endif

@@ -1,0 +1,74 @@
+/* exp and ln of floats. They work in double, to about 2^-45, so a few results in ten million are not the nearest
+ * float, and those are its neighbour. Subnormals are kept. */
+#ifndef OPS_SIMD_MATHS_H
+#define OPS_SIMD_MATHS_H
+
+#include "ops/simd/simd.h"
+
+#include <math.h>
+
+SIMD_INLINE f64v simd_splat_f64(double x)
+{
+    return x - (f64v){0};
+}
+
+/* Coefficients go from the highest power down. */
+SIMD_INLINE f64v simd_polynomial(f64v x, const double *coefficients, size_t count)
+{
+    f64v sum = simd_splat_f64(coefficients[0]);
+#pragma GCC unroll 16
+    for (size_t i = 1; i < count; i++)
+        sum = simd_fma_f64(sum, x, simd_splat_f64(coefficients[i]));
+    return sum;
+}
+
+/* e^x = 2^k * 2^r, with k whole and |r| <= 1/2. */
+SIMD_INLINE f64v simd_exp_f64(f64v x)
+{
+    /* Interpolates 2^r at Chebyshev nodes. */
+    static const double POWER_OF_TWO[] = {0x1.b638818c011bap-24, 0x1.63d1363a20243p-20,
+                                          0x1.ffcb9514dca42p-17, 0x1.4308ac85a7cebp-13,
+                                          0x1.5d87fe86febf3p-10, 0x1.3b2ab7181b767p-7,
+                                          0x1.c6b08d7047e51p-5,  0x1.ebfbdff823cedp-3,
+                                          0x1.62e42fefa39efp-1,  1};
+    /* Adding this leaves k, with double's exponent bias, in the low bits. */
+    const f64v shifter = simd_splat_f64(0x1.8p52 + 1023), log2_e = simd_splat_f64(M_LOG2E);
+    f64v shifted = simd_fma_f64(x, log2_e, shifter);
+    f64v r = simd_fma_f64(x, log2_e, shifter - shifted);
+    return simd_polynomial(r, POWER_OF_TWO, sizeof POWER_OF_TWO / sizeof(double)) * (f64v)((u64v)shifted << 52);
+}
+
+SIMD_INLINE f32v simd_exp(f32v x)
+{
+    x = simd_clamp(x, -110, 90);
+    return simd_join_f64(simd_exp_f64(simd_low_f64(x)), simd_exp_f64(simd_high_f64(x)));
+}
+
+/* ln(2^k * m) = k ln 2 + 2 atanh(s), with s = (m - 1) / (m + 1). */
+SIMD_INLINE f64v simd_ln_f64(f64v k, f64v m)
+{
+    /* Interpolates 2 atanh(s) / s, in powers of s^2. */
+    static const double ATANH[] = {0x1.58d69524af400p-3,
+                                   0x1.73231117055a2p-3,
+                                   0x1.c722cd66db5e4p-3,
+                                   0x1.249240b79e996p-2,
+                                   0x1.999999a43650ep-2,
+                                   0x1.5555555552d4ap-1,
+                                   2};
+    f64v s = (m - 1) / (m + 1);
+    return simd_fma_f64(s, simd_polynomial(s * s, ATANH, sizeof ATANH / sizeof(double)), k * M_LN2);
+}
+
+SIMD_INLINE f32v simd_ln(f32v x)
+{
+    i32v subnormal = x < 0x1p-126F;
+    u32v bits = (u32v)simd_select(subnormal, x * 0x1p24F, x);
+    i32v exponent = (i32v)(bits - (u32v)simd_splat((float)M_SQRT1_2)) >> 23;
+    f32v m = (f32v)(bits - ((u32v)exponent << 23)), k = simd_to_f32(exponent - (subnormal & 24));
+    f32v ln =
+        simd_join_f64(simd_ln_f64(simd_low_f64(k), simd_low_f64(m)), simd_ln_f64(simd_high_f64(k), simd_high_f64(m)));
+    f32v special = simd_select(x == 0, simd_splat(-INFINITY), simd_select(x < 0, simd_splat(NAN), x));
+    return simd_select((x > 0) & (x < INFINITY), ln, special);
+}
+
+#endif
