@@ -109,6 +109,24 @@ enum { ACSIM_NDDMA_MAX_DIMENSIONS = 5, ACSIM_NDDMA_UNSET = 0xffff };
 
 ACSIM_API void acsim_copy_in_nddma(acsim_local dst, const void *src, uint32_t element_size, const acsim_nddma *layout);
 
+/* Fill of GM: sets `count` elements to `bits`, by way of the UB that no TPipe buffer holds. `wait` adds the barrier on
+ * MTE3 that InitOutput lacks. */
+ACSIM_API void acsim_fill_gm(void *dst, uint32_t element_size, uint64_t count, uint64_t bits, bool wait);
+
+/* ListTensorDesc. */
+typedef struct acsim_tensor_list {
+    const void *data;
+    uint32_t pointers_at; /* in 64-bit words */
+    uint32_t dimensions;
+    uint32_t count;
+} acsim_tensor_list;
+
+/* The expected size, in bytes, and count are checked unless either is UINT32_MAX. */
+ACSIM_API acsim_tensor_list acsim_tensor_list_open(const void *data, uint32_t expected_size, uint32_t expected_count);
+/* Returns a tensor's data, and `with_shape` stores its dimensions at `shape`. */
+ACSIM_API void *acsim_tensor_list_get(const acsim_tensor_list *list, uint32_t index, bool with_shape, uint64_t *shape);
+ACSIM_API uint64_t acsim_tensor_list_elements(const uint64_t *shape, uint32_t dimensions);
+
 typedef enum acsim_atomic_op {
     ACSIM_ATOMIC_NONE,
     ACSIM_ATOMIC_ADD,

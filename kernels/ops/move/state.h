@@ -34,6 +34,7 @@ struct move_state {
     bool has_pad_value;
     uint64_t pad_value;
     struct loop_mode loops_in, loops_out;
+    bool printed_part_of_line;
     uint32_t tail_count;
     struct lost_tail tails[MOVE_MAX_TAILS];
 };
