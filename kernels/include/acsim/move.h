@@ -4,7 +4,7 @@
 #ifndef ACSIM_MOVE_H
 #define ACSIM_MOVE_H
 
-#include <acsim/core.h>
+#include <acsim/lanes.h>
 
 ACSIM_BEGIN_C
 
@@ -25,6 +25,9 @@ typedef struct acsim_bursts {
 ACSIM_API void acsim_copy_in_blocks(acsim_local dst, const void *src, uint32_t element_size, acsim_bursts bursts);
 ACSIM_API void acsim_copy_out_blocks(void *dst, acsim_local src, uint32_t element_size, acsim_bursts bursts);
 ACSIM_API void acsim_copy_local_blocks(acsim_local dst, acsim_local src, acsim_bursts bursts);
+
+/* Copy, within UB. In counter mode each of the repeats moves as many elements as the mask says. */
+ACSIM_API void acsim_copy_lanes(acsim_strided dst, acsim_strided src, uint32_t element_size, acsim_lanes lanes);
 
 typedef struct acsim_padding {
     uint32_t left; /* elements */
