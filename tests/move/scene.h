@@ -50,7 +50,8 @@ static inline void play_rounds(const void *args)
 static inline void check_property(void (*play)(struct scene *scene), const char *chip)
 {
     static struct scene scene;
-    scene = (struct scene){.seed = 7, .wide = strcmp(chip, "dav-3510") == 0, .gm = test_gm_alloc(SCENE_SIZE), .play = play};
+    scene =
+        (struct scene){.seed = 7, .wide = strcmp(chip, "dav-3510") == 0, .gm = test_gm_alloc(SCENE_SIZE), .play = play};
     struct run_result result = run_kernel(play_rounds, &scene, (struct run_options){.soc = chip, .check_gm = true});
     expect_clean(result);
     cr_expect(scene.failed_round == 0, "round %d differs on %s", scene.failed_round, chip);

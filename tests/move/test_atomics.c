@@ -33,7 +33,9 @@ static void combined(struct scene *s)
         store_small(s->ub + i * size, type, given);
         store_small(s->want_ub + i * size, type, given);
         store_small(s->want_gm + start + i * size, type,
-                    op == ACSIM_ATOMIC_ADD ? old + given : (old > given) == (op == ACSIM_ATOMIC_MAX) ? old : given);
+                    op == ACSIM_ATOMIC_ADD                      ? old + given
+                    : (old > given) == (op == ACSIM_ATOMIC_MAX) ? old
+                                                                : given);
     }
     acsim_set_atomic(op, type);
     acsim_copy_out_bytes(s->gm + start, ub_at(0), size, (acsim_bursts){1, count * size}, false);

@@ -142,8 +142,11 @@ static void masked(struct scene *s)
     for (int32_t r = 0; r < lanes.repeats; r++)
         for (uint32_t i = 0; i < (by_bits ? 8 * per_block : count); i++)
             if (!by_bits || bits[i / 64] >> i % 64 & 1)
-                memcpy(s->want_ub + 8192 + 32 * (r * dst.repeat_stride + i / per_block * dst.block_stride) + i % per_block * size,
-                       s->want_ub + 32 * (r * src.repeat_stride + i / per_block * src.block_stride) + i % per_block * size, size);
+                memcpy(s->want_ub + 8192 + 32 * (r * dst.repeat_stride + i / per_block * dst.block_stride) +
+                           i % per_block * size,
+                       s->want_ub + 32 * (r * src.repeat_stride + i / per_block * src.block_stride) +
+                           i % per_block * size,
+                       size);
 }
 
 Test(copies, the_vector_copy_obeys_masks_and_counts_per_repeat_in_counter_mode)

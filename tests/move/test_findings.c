@@ -24,7 +24,10 @@ static void check_pair(void (*kernel)(const void *), const char *chip, const cha
     {                                                                                                                  \
         name##_body(((const struct trial *)args)->bug, ((const struct trial *)args)->gm);                              \
     }                                                                                                                  \
-    Test(findings, name) { check_pair(name##_kernel, chip, class_name, words); }                                       \
+    Test(findings, name)                                                                                               \
+    {                                                                                                                  \
+        check_pair(name##_kernel, chip, class_name, words);                                                            \
+    }                                                                                                                  \
     static void name##_body(bool bug, __attribute__((unused)) uint8_t *gm)
 
 PAIR(a_stored_tail_is_lost_unless_moved_separately, NULL, "lost-tail", "the last 16 bytes are dropped")
@@ -33,10 +36,10 @@ PAIR(a_stored_tail_is_lost_unless_moved_separately, NULL, "lost-tail", "the last
     acsim_copy_out_bytes(gm + 32, ub_at(32), 4, (acsim_bursts){1, bug ? 12 : 16}, false);
 }
 
-PAIR(a_loaded_tail_may_be_read_by_scalars, NULL, "lost-tail", "9 elements are 36 bytes")
+PAIR(a_loaded_tail_may_be_read_separately, NULL, "lost-tail", "9 elements are 36 bytes")
 {
     acsim_copy_in(ub_at(0), gm, 4, 9);
-    acsim_gm_element(gm, bug ? 9 : 8, 4, ACSIM_GET_VALUE);
+    acsim_copy_in_bytes(ub_at(32), gm + (bug ? 36 : 32), 4, (acsim_bursts){1, 4}, (acsim_padding){0});
 }
 
 PAIR(a_tile_loop_loses_more_tails_than_are_remembered, NULL, "lost-tail", "the last 4 bytes")

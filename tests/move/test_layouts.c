@@ -12,7 +12,8 @@ static void sliced(struct scene *s)
     for (int d = 0; d < 3; d++) {
         uint32_t piece = d ? 1 : 8 * burst, gap = pick(s, 0, 2), first = pick(s, 0, 1), unit = d ? 1 : 8;
         gm_shape[d] = first + counts[d] * (piece + gap) - gap + pick(s, 0, 1);
-        gm[d] = (acsim_slice){first, first + counts[d] * (piece + gap) - gap - 1, gap, d ? 1 : burst, own_shapes ? 0 : gm_shape[d]};
+        gm[d] = (acsim_slice){first, first + counts[d] * (piece + gap) - gap - 1, gap, d ? 1 : burst,
+                              own_shapes ? 0 : gm_shape[d]};
         gap = unit * pick(s, 0, 1);
         ub_shape[d] = unit + counts[d] * (piece + gap) - gap;
         ub[d] = (acsim_slice){unit, ub_shape[d] - 1, gap, d ? 1 : burst, own_shapes ? 0 : ub_shape[d]};
@@ -42,12 +43,14 @@ Test(layouts, slices_move_in_both_directions)
 static void to_nz(struct scene *s)
 {
     uint32_t size = 1 << pick(s, 0, 2), c0 = 32 / size, rows = pick(s, 0, 9), columns = pick(s, 1, 40);
-    acsim_nd_to_nz l = {pick(s, 1, 2), rows, columns, 600, columns + pick(s, 0, 9), pick(s, 18, 20), pick(s, 1, 2), 100 * c0};
+    acsim_nd_to_nz l = {pick(s, 1, 2),   rows,          columns, 600, columns + pick(s, 0, 9),
+                        pick(s, 18, 20), pick(s, 1, 2), 100 * c0};
     acsim_copy_in_nz(ub_at(0), s->gm, size, &l);
     for (uint64_t m = 0; m < l.matrices; m++)
         for (uint64_t i = 0; i < rows; i++)
             for (uint64_t j = 0; j < (columns + c0 - 1) / c0 * c0; j++) {
-                uint64_t to = m * l.dst_matrix_stride + (j / c0 * l.dst_column_stride + i * l.dst_row_stride) * c0 + j % c0;
+                uint64_t to =
+                    m * l.dst_matrix_stride + (j / c0 * l.dst_column_stride + i * l.dst_row_stride) * c0 + j % c0;
                 const uint8_t *from = s->want_gm + size * (m * 600 + i * l.src_row_stride + j);
                 memcpy(s->want_ub + size * to, j < columns ? from : (uint8_t[4]){0}, size);
             }
@@ -61,13 +64,16 @@ Test(layouts, matrices_become_fractals_padded_with_zeros)
 static void to_nd(struct scene *s)
 {
     uint32_t size = 2 << pick(s, 0, 1), rows = pick(s, 1, 9), columns = 16 * pick(s, 1, 3);
-    acsim_nz_to_nd l = {pick(s, 0, 2), rows, columns, pick(s, 1, 3), rows + pick(s, 0, 3), columns + pick(s, 0, 5), 700};
+    acsim_nz_to_nd l = {pick(s, 0, 2),           rows, columns, pick(s, 1, 3), rows + pick(s, 0, 3),
+                        columns + pick(s, 0, 5), 700};
     acsim_copy_out_nd(s->gm, ub_at(0), size, &l);
     for (uint32_t m = 0; m < l.matrices; m++)
         for (uint32_t i = 0; i < rows; i++)
             for (uint32_t j = 0; j < columns; j++)
                 memcpy(s->want_gm + size * (m * 700 + i * l.dst_row_stride + j),
-                       s->want_ub + size * (m * l.src_matrix_stride * 256 + (j / 16 * l.src_column_stride + i) * 16 + j % 16), size);
+                       s->want_ub +
+                           size * (m * l.src_matrix_stride * 256 + (j / 16 * l.src_column_stride + i) * 16 + j % 16),
+                       size);
 }
 
 Test(layouts, fractals_become_matrices)
@@ -80,7 +86,8 @@ static void nddma(struct scene *s)
     uint64_t src_stride[4];
     uint32_t dst_stride[4], sizes[4], total = 1, size = 1 << pick(s, 0, 2);
     uint8_t left[4], right[4];
-    acsim_nddma l = {pick(s, 1, 4), src_stride, dst_stride, sizes, left, right, ACSIM_NDDMA_UNSET, ACSIM_NDDMA_UNSET, pick(s, 0, 1), 0x11223344};
+    acsim_nddma l = {pick(s, 1, 4), src_stride,        dst_stride,        sizes,         left,
+                     right,         ACSIM_NDDMA_UNSET, ACSIM_NDDMA_UNSET, pick(s, 0, 1), 0x11223344};
     for (uint32_t d = 0; d < l.dimensions; d++) {
         sizes[d] = pick(s, 1, 3);
         left[d] = pick(s, 0, 2);
@@ -99,7 +106,8 @@ static void nddma(struct scene *s)
             outside |= nearest != i;
             from += nearest * src_stride[d];
         }
-        memcpy(s->want_ub + at * size, outside && !l.pad_with_nearest ? (uint8_t *)&l.pad_value : s->want_gm + from * size, size);
+        memcpy(s->want_ub + at * size,
+               outside && !l.pad_with_nearest ? (uint8_t *)&l.pad_value : s->want_gm + from * size, size);
     }
 }
 

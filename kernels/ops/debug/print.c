@@ -135,7 +135,7 @@ void acsim_print_time_stamp(uint32_t label)
     struct core *core = CORE_ENTER("PrintTimeStamp");
     struct text text;
     text_begin(&text);
-    fprintf(text.stream, "descId is %u, rsv is 0, timeStamp is %" PRId64 ", pcPtr is %" PRIuPTR ", entry is 0.\n", label,
-            (int64_t)acsim_system_cycle(), (uintptr_t)core->call.return_address);
+    fprintf(text.stream, "descId is %u, rsv is 0, timeStamp is %" PRId64 ", pcPtr is %" PRIuPTR ", entry is 0.\n",
+            label, (int64_t)(monotonic_ns() / 20), (uintptr_t)core->call.return_address);
     text_print(&text, core);
 }

@@ -85,6 +85,7 @@ ALWAYS_INLINE void update_words(acsim_atomic_op op, acsim_dtype type, uint32_t b
         memcpy(&given, src + at, sizeof given);
         do {
             combined = 0;
+#pragma GCC unroll 2
             for (uint32_t shift = 0; shift < 64; shift += bits)
                 combined |= (combine(op, type, old >> shift, given >> shift) & ((UINT64_C(1) << bits) - 1)) << shift;
         } while (!swap_if(dst + at, sizeof old, &old, combined));
@@ -101,23 +102,30 @@ static void update_elements(const struct move_state *state, uint8_t *dst, const 
     }
 }
 
+/* Each call has constant arguments, and so a loop of its own. */
+static void update_body(const struct move_state *state, uint8_t *dst, const uint8_t *src, uint64_t size)
+{
+    acsim_atomic_op op = state->atomic_op;
+    acsim_dtype type = state->atomic_type;
+    if (type == ACSIM_F32 && op == ACSIM_ATOMIC_ADD)
+        update_words(ACSIM_ATOMIC_ADD, ACSIM_F32, 32, dst, src, size);
+    else if (type == ACSIM_F32)
+        update_words(op, ACSIM_F32, 32, dst, src, size);
+    else if (type == ACSIM_I32)
+        update_words(op, ACSIM_I32, 32, dst, src, size);
+    else if (type == ACSIM_I8)
+        update_words(op, ACSIM_I8, 8, dst, src, size);
+    else
+        update_words(op, type, 16, dst, src, size);
+}
+
 void atomic_combine(const struct move_state *state, uint8_t *dst, const uint8_t *src, uint64_t size)
 {
     uint64_t head = -(uintptr_t)dst % sizeof(uint64_t);
     head = head < size ? head : size;
     uint64_t body = (size - head) / sizeof(uint64_t) * sizeof(uint64_t);
     update_elements(state, dst, src, head);
-    switch (state->atomic_type) {
-#define AS_CASE(id, name, bits)                                                                                        \
-    case ACSIM_##id:                                                                                                   \
-        if (ACSIM_DMA_ATOMIC_TYPES >> ACSIM_##id & 1)                                                                  \
-            update_words(state->atomic_op, ACSIM_##id, (bits) % 64, dst + head, src + head, body);                     \
-        break;
-        ACSIM_DTYPES(AS_CASE) // NOLINT(bugprone-branch-clone)
-#undef AS_CASE
-    case ACSIM_DTYPE_COUNT:
-        break;
-    }
+    update_body(state, dst + head, src + head, body);
     update_elements(state, dst + head + body, src + head + body, size - head - body);
 }
 

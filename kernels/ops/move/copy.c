@@ -15,12 +15,22 @@ enum {
 
 static const int64_t MAX_GM_STRIDE_3510 = (INT64_C(1) << 40) - 1;
 
-static struct operand aligned_gm(const char *role, unsigned access, const void *start, uint32_t element_size)
-{
-    struct operand operand = gm_operand(role, access, start, 0);
-    operand.alignment = element_size & (element_size - 1) ? 0 : element_size;
-    return operand;
-}
+/* Initialisers, because gcc builds a returned operand in a temporary, and the stalls of copying that double the cost
+ * of a short copy. */
+#define LOCAL_SIDE(name, how, view)                                                                                    \
+    {                                                                                                                  \
+        .role = (name), .access = (how), .alignment = BLOCK_SIZE, .local = {                                           \
+            (view).offset,                                                                                             \
+            (view).size,                                                                                               \
+            (view).buffer,                                                                                             \
+            (view).memory                                                                                              \
+        }                                                                                                              \
+    }
+#define GM_SIDE(name, how, start, element_size)                                                                        \
+    {                                                                                                                  \
+        .role = (name), .access = (how), .alignment = (element_size) <= 8 ? (element_size) & -(element_size) : 1,      \
+        .data = (uint8_t *)(start)                                                                                     \
+    }
 
 static const struct loop_mode *loop_mode_of(const struct core *core, const struct operand *operands)
 {
@@ -114,15 +124,13 @@ static void copy_counted(struct core *core, struct operand *operands, uint32_t e
 
 void acsim_copy_in(acsim_local dst, const void *src, uint32_t element_size, uint32_t count)
 {
-    struct operand operands[] = {local_operand("dst", ACCESS_WRITE, dst, 0),
-                                 aligned_gm("src", ACCESS_READ, src, element_size)};
+    struct operand operands[] = {LOCAL_SIDE("dst", ACCESS_WRITE, dst), GM_SIDE("src", ACCESS_READ, src, element_size)};
     copy_counted(CORE_ENTER("DataCopy"), operands, element_size, count);
 }
 
 void acsim_copy_out(void *dst, acsim_local src, uint32_t element_size, uint32_t count)
 {
-    struct operand operands[] = {aligned_gm("dst", ACCESS_WRITE, dst, element_size),
-                                 local_operand("src", ACCESS_READ, src, 0)};
+    struct operand operands[] = {GM_SIDE("dst", ACCESS_WRITE, dst, element_size), LOCAL_SIDE("src", ACCESS_READ, src)};
     copy_counted(CORE_ENTER("DataCopy"), operands, element_size, count);
 }
 
@@ -137,7 +145,7 @@ void acsim_copy_local(acsim_local dst, acsim_local src, uint32_t element_size, u
 {
     struct core *core = CORE_ENTER("DataCopy");
     require_memory(core, dst, src);
-    struct operand operands[] = {local_operand("dst", ACCESS_WRITE, dst, 0), local_operand("src", ACCESS_READ, src, 0)};
+    struct operand operands[] = {LOCAL_SIDE("dst", ACCESS_WRITE, dst), LOCAL_SIDE("src", ACCESS_READ, src)};
     copy_counted(core, operands, element_size, count);
 }
 
@@ -164,15 +172,13 @@ static void copy_blocks(struct core *core, struct operand *operands, acsim_burst
 
 void acsim_copy_in_blocks(acsim_local dst, const void *src, uint32_t element_size, acsim_bursts bursts)
 {
-    struct operand operands[] = {local_operand("dst", ACCESS_WRITE, dst, 0),
-                                 aligned_gm("src", ACCESS_READ, src, element_size)};
+    struct operand operands[] = {LOCAL_SIDE("dst", ACCESS_WRITE, dst), GM_SIDE("src", ACCESS_READ, src, element_size)};
     copy_blocks(CORE_ENTER("DataCopy"), operands, bursts);
 }
 
 void acsim_copy_out_blocks(void *dst, acsim_local src, uint32_t element_size, acsim_bursts bursts)
 {
-    struct operand operands[] = {aligned_gm("dst", ACCESS_WRITE, dst, element_size),
-                                 local_operand("src", ACCESS_READ, src, 0)};
+    struct operand operands[] = {GM_SIDE("dst", ACCESS_WRITE, dst, element_size), LOCAL_SIDE("src", ACCESS_READ, src)};
     copy_blocks(CORE_ENTER("DataCopy"), operands, bursts);
 }
 
@@ -180,7 +186,7 @@ void acsim_copy_local_blocks(acsim_local dst, acsim_local src, acsim_bursts burs
 {
     struct core *core = CORE_ENTER("DataCopy");
     require_memory(core, dst, src);
-    struct operand operands[] = {local_operand("dst", ACCESS_WRITE, dst, 0), local_operand("src", ACCESS_READ, src, 0)};
+    struct operand operands[] = {LOCAL_SIDE("dst", ACCESS_WRITE, dst), LOCAL_SIDE("src", ACCESS_READ, src)};
     copy_blocks(core, operands, bursts);
 }
 
@@ -255,11 +261,12 @@ void acsim_copy_in_bytes(acsim_local dst, const void *src, uint32_t element_size
     bool defined = filler.repeats_first_element || core->move.has_pad_value;
     unsigned pad_access = defined ? ACCESS_WRITE : ACCESS_WRITE | ACCESS_SCRATCH;
 
+    acsim_local after_left = acsim_local_advance(dst, left), after_data = acsim_local_advance(dst, left + data);
     struct operand operands[PADDED_OPERANDS] = {
-        [TRANSFER_DST] = local_operand("dst", ACCESS_WRITE, acsim_local_advance(dst, left), 0),
-        [TRANSFER_SRC] = gm_operand("src", ACCESS_READ, src, 0),
-        [LEFT_PADDING] = local_operand("dst", pad_access, dst, 0),
-        [RIGHT_PADDING] = local_operand("dst", pad_access, acsim_local_advance(dst, left + data), 0),
+        [TRANSFER_DST] = LOCAL_SIDE("dst", ACCESS_WRITE, after_left),
+        [TRANSFER_SRC] = GM_SIDE("src", ACCESS_READ, src, 1),
+        [LEFT_PADDING] = LOCAL_SIDE("dst", pad_access, dst),
+        [RIGHT_PADDING] = LOCAL_SIDE("dst", pad_access, after_data),
     };
     operands[TRANSFER_DST].alignment = left ? 0 : BLOCK_SIZE;
     operands[RIGHT_PADDING].alignment = 0;
@@ -277,7 +284,7 @@ void acsim_copy_out_bytes(void *dst, acsim_local src, uint32_t element_size, acs
         return;
     if (compact)
         require_dav_3510(core, "compact padding");
-    struct operand operands[] = {gm_operand("dst", ACCESS_WRITE, dst, 0), local_operand("src", ACCESS_READ, src, 0)};
+    struct operand operands[] = {GM_SIDE("dst", ACCESS_WRITE, dst, 1), LOCAL_SIDE("src", ACCESS_READ, src)};
     int64_t src_stride =
         compact ? bursts.length : (int64_t)round_up_to_block(bursts.length) + bursts.src_gap * BLOCK_SIZE;
     set_bursts(&operands[TRANSFER_DST], bursts.count, bursts.length, bursts.length + bursts.dst_gap);

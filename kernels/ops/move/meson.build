@@ -1,1 +1,1 @@
-kernels_sources += files('atomic.c', 'copy.c', 'layouts.c', 'leftovers.c', 'transfer.c')
+kernels_sources += files('atomic.c', 'copy.c', 'lane_copy.c', 'layouts.c', 'leftovers.c', 'tensor_list.c', 'transfer.c')

@@ -122,7 +122,7 @@ template <pipe_t, uint16_t> ACSIM_FORWARD void MarkStamp() {}
 
 #undef assert
 #if ACSIM_DUMPS && !defined(NDEBUG)
-#define ascendc_assert(condition, ...)                                                                                         \
+#define ascendc_assert(condition, ...)                                                                                 \
     (static_cast<bool>(condition) ? void() : acsim::assertion_failed(#condition, __FILE__, __LINE__, ##__VA_ARGS__))
 #else
 #define ascendc_assert(...) ((void)0)

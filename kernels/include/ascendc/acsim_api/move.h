@@ -1,5 +1,7 @@
-// Data movement and atomics.
+// Data movement, atomics, printing, and the raw intrinsics.
 #pragma once
 
 #include "data_copy.h"
+#include "debug.h"
 #include "gm_atomics.h"
+#include "tensor_list.h"
