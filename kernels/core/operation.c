@@ -70,7 +70,7 @@ static void check_gm(struct core *core, const struct operand *operand, struct ex
         check_gm_bounds(core, operand, extent);
     else if (!operand->data)
         core_fail(core, FINDING_GM_OUT_OF_BOUNDS, "%s is a null pointer", operand->role);
-    if (operand->alignment && (uintptr_t)operand->data % operand->alignment)
+    if (operand->alignment && (uintptr_t)operand->data & (operand->alignment - 1))
         core_error(core, FINDING_MISALIGNED, "%s is not aligned to %u bytes in GM", operand->role, operand->alignment);
 
     if (operand->access & ACCESS_WRITE || extent.end - extent.first > POLL_READ_LIMIT)
@@ -87,7 +87,7 @@ static void check_local(struct core *core, const struct operand *operand, struct
         core_fail(core, FINDING_LOCAL_OVERFLOW, "%s %s bytes %" PRId64 "..%" PRId64 " of %s, which holds %u on %s",
                   operand->role, verb_of(operand), first, end, memory_name(view.memory),
                   core->chip->memory_size[view.memory], core->chip->name);
-    if (operand->alignment && view.offset % operand->alignment)
+    if (operand->alignment && view.offset & (operand->alignment - 1))
         core_error(core, FINDING_MISALIGNED, "%s starts at offset %u of %s, which is not a multiple of %u",
                    operand->role, view.offset, memory_name(view.memory), operand->alignment);
 

@@ -35,7 +35,7 @@ enum access {
 struct operand {
     const char *role;   /* the parameter's name in the API: "dst", "src0" */
     unsigned access;    /* enum access */
-    uint32_t alignment; /* required of the start, in bytes; 0 for none */
+    uint32_t alignment; /* required of the start, in bytes: a power of two, or 0 for none */
     acsim_local local;  /* unused for GM, whose `memory` is 0 */
     uint8_t *data;      /* given for GM; core_issue sets it for on-chip memory */
     struct footprint footprint;

@@ -15,22 +15,19 @@ enum {
 
 static const int64_t MAX_GM_STRIDE_3510 = (INT64_C(1) << 40) - 1;
 
-/* Initialisers, because gcc builds a returned operand in a temporary, and the stalls of copying that double the cost
- * of a short copy. */
-#define LOCAL_SIDE(name, how, view)                                                                                    \
-    {                                                                                                                  \
-        .role = (name), .access = (how), .alignment = BLOCK_SIZE, .local = {                                           \
-            (view).offset,                                                                                             \
-            (view).size,                                                                                               \
-            (view).buffer,                                                                                             \
-            (view).memory                                                                                              \
-        }                                                                                                              \
-    }
-#define GM_SIDE(name, how, start, element_size)                                                                        \
-    {                                                                                                                  \
-        .role = (name), .access = (how), .alignment = (element_size) <= 8 ? (element_size) & -(element_size) : 1,      \
-        .data = (uint8_t *)(start)                                                                                     \
-    }
+/* These fill an operand in place. Clearing an array of them at once, or copying one out of a temporary, costs more
+ * than the bytes of a short copy do. */
+static inline void set_local(struct operand *operand, const char *role, unsigned access, acsim_local view)
+{
+    *operand = (struct operand){role, access, BLOCK_SIZE, {view.offset, view.size, view.buffer, view.memory}};
+}
+
+static inline void set_gm(struct operand *operand, const char *role, unsigned access, const void *start,
+                          uint32_t element_size)
+{
+    uint32_t alignment = element_size <= sizeof(uint64_t) ? element_size & -element_size : 1;
+    *operand = (struct operand){role, access, alignment, .data = (uint8_t *)start};
+}
 
 static const struct loop_mode *loop_mode_of(const struct core *core, const struct operand *operands)
 {
@@ -124,13 +121,17 @@ static void copy_counted(struct core *core, struct operand *operands, uint32_t e
 
 void acsim_copy_in(acsim_local dst, const void *src, uint32_t element_size, uint32_t count)
 {
-    struct operand operands[] = {LOCAL_SIDE("dst", ACCESS_WRITE, dst), GM_SIDE("src", ACCESS_READ, src, element_size)};
+    struct operand operands[2];
+    set_local(&operands[TRANSFER_DST], "dst", ACCESS_WRITE, dst);
+    set_gm(&operands[TRANSFER_SRC], "src", ACCESS_READ, src, element_size);
     copy_counted(CORE_ENTER("DataCopy"), operands, element_size, count);
 }
 
 void acsim_copy_out(void *dst, acsim_local src, uint32_t element_size, uint32_t count)
 {
-    struct operand operands[] = {GM_SIDE("dst", ACCESS_WRITE, dst, element_size), LOCAL_SIDE("src", ACCESS_READ, src)};
+    struct operand operands[2];
+    set_gm(&operands[TRANSFER_DST], "dst", ACCESS_WRITE, dst, element_size);
+    set_local(&operands[TRANSFER_SRC], "src", ACCESS_READ, src);
     copy_counted(CORE_ENTER("DataCopy"), operands, element_size, count);
 }
 
@@ -145,7 +146,9 @@ void acsim_copy_local(acsim_local dst, acsim_local src, uint32_t element_size, u
 {
     struct core *core = CORE_ENTER("DataCopy");
     require_memory(core, dst, src);
-    struct operand operands[] = {LOCAL_SIDE("dst", ACCESS_WRITE, dst), LOCAL_SIDE("src", ACCESS_READ, src)};
+    struct operand operands[2];
+    set_local(&operands[TRANSFER_DST], "dst", ACCESS_WRITE, dst);
+    set_local(&operands[TRANSFER_SRC], "src", ACCESS_READ, src);
     copy_counted(core, operands, element_size, count);
 }
 
@@ -172,13 +175,17 @@ static void copy_blocks(struct core *core, struct operand *operands, acsim_burst
 
 void acsim_copy_in_blocks(acsim_local dst, const void *src, uint32_t element_size, acsim_bursts bursts)
 {
-    struct operand operands[] = {LOCAL_SIDE("dst", ACCESS_WRITE, dst), GM_SIDE("src", ACCESS_READ, src, element_size)};
+    struct operand operands[2];
+    set_local(&operands[TRANSFER_DST], "dst", ACCESS_WRITE, dst);
+    set_gm(&operands[TRANSFER_SRC], "src", ACCESS_READ, src, element_size);
     copy_blocks(CORE_ENTER("DataCopy"), operands, bursts);
 }
 
 void acsim_copy_out_blocks(void *dst, acsim_local src, uint32_t element_size, acsim_bursts bursts)
 {
-    struct operand operands[] = {GM_SIDE("dst", ACCESS_WRITE, dst, element_size), LOCAL_SIDE("src", ACCESS_READ, src)};
+    struct operand operands[2];
+    set_gm(&operands[TRANSFER_DST], "dst", ACCESS_WRITE, dst, element_size);
+    set_local(&operands[TRANSFER_SRC], "src", ACCESS_READ, src);
     copy_blocks(CORE_ENTER("DataCopy"), operands, bursts);
 }
 
@@ -186,7 +193,9 @@ void acsim_copy_local_blocks(acsim_local dst, acsim_local src, acsim_bursts burs
 {
     struct core *core = CORE_ENTER("DataCopy");
     require_memory(core, dst, src);
-    struct operand operands[] = {LOCAL_SIDE("dst", ACCESS_WRITE, dst), LOCAL_SIDE("src", ACCESS_READ, src)};
+    struct operand operands[2];
+    set_local(&operands[TRANSFER_DST], "dst", ACCESS_WRITE, dst);
+    set_local(&operands[TRANSFER_SRC], "src", ACCESS_READ, src);
     copy_blocks(core, operands, bursts);
 }
 
@@ -262,12 +271,11 @@ void acsim_copy_in_bytes(acsim_local dst, const void *src, uint32_t element_size
     unsigned pad_access = defined ? ACCESS_WRITE : ACCESS_WRITE | ACCESS_SCRATCH;
 
     acsim_local after_left = acsim_local_advance(dst, left), after_data = acsim_local_advance(dst, left + data);
-    struct operand operands[PADDED_OPERANDS] = {
-        [TRANSFER_DST] = LOCAL_SIDE("dst", ACCESS_WRITE, after_left),
-        [TRANSFER_SRC] = GM_SIDE("src", ACCESS_READ, src, 1),
-        [LEFT_PADDING] = LOCAL_SIDE("dst", pad_access, dst),
-        [RIGHT_PADDING] = LOCAL_SIDE("dst", pad_access, after_data),
-    };
+    struct operand operands[PADDED_OPERANDS];
+    set_local(&operands[TRANSFER_DST], "dst", ACCESS_WRITE, after_left);
+    set_gm(&operands[TRANSFER_SRC], "src", ACCESS_READ, src, 1);
+    set_local(&operands[LEFT_PADDING], "dst", pad_access, dst);
+    set_local(&operands[RIGHT_PADDING], "dst", pad_access, after_data);
     operands[TRANSFER_DST].alignment = left ? 0 : BLOCK_SIZE;
     operands[RIGHT_PADDING].alignment = 0;
     set_bursts(&operands[TRANSFER_DST], bursts.count, bursts.length, padding.compact ? bursts.length : stride);
@@ -284,7 +292,9 @@ void acsim_copy_out_bytes(void *dst, acsim_local src, uint32_t element_size, acs
         return;
     if (compact)
         require_dav_3510(core, "compact padding");
-    struct operand operands[] = {GM_SIDE("dst", ACCESS_WRITE, dst, 1), LOCAL_SIDE("src", ACCESS_READ, src)};
+    struct operand operands[2];
+    set_gm(&operands[TRANSFER_DST], "dst", ACCESS_WRITE, dst, 1);
+    set_local(&operands[TRANSFER_SRC], "src", ACCESS_READ, src);
     int64_t src_stride =
         compact ? bursts.length : (int64_t)round_up_to_block(bursts.length) + bursts.src_gap * BLOCK_SIZE;
     set_bursts(&operands[TRANSFER_DST], bursts.count, bursts.length, bursts.length + bursts.dst_gap);

@@ -37,9 +37,16 @@ void require_range(struct core *core, const char *name, int64_t value, int64_t l
 void require_element_size(struct core *core, uint32_t element_size);
 void require_dav_3510(struct core *core, const char *what);
 
+bool core_runs_cube_path(struct core *core, acsim_memory to, acsim_memory from);
+
 /* Whether this core carries out a copy between the two memories. The device skips a copy that belongs to the other
  * kind of core; a path that acsim lacks stops the launch. */
-bool core_runs_path(struct core *core, acsim_memory to, acsim_memory from);
+static inline bool core_runs_path(struct core *core, acsim_memory to, acsim_memory from)
+{
+    if ((to == ACSIM_UB && (from == ACSIM_UB || from == ACSIM_GM)) || (to == ACSIM_GM && from == ACSIM_UB))
+        return core_kind() != ACSIM_CORE_CUBE;
+    return core_runs_cube_path(core, to, from);
+}
 
 enum { TRANSFER_DST, TRANSFER_SRC };
 

@@ -42,13 +42,10 @@ struct operand operand_advanced(struct core *core, struct operand operand, uint6
     return operand;
 }
 
-bool core_runs_path(struct core *core, acsim_memory to, acsim_memory from)
+bool core_runs_cube_path(struct core *core, acsim_memory to, acsim_memory from)
 {
-    bool vector_path = (to == ACSIM_UB || to == ACSIM_GM) && (from == ACSIM_UB || from == ACSIM_GM);
-    if (vector_path && to == ACSIM_GM && from == ACSIM_GM)
+    if (to == ACSIM_GM && from == ACSIM_GM)
         core_fail(core, FINDING_BAD_ARGUMENT, "the local tensor has no memory: it was never allocated");
-    if (vector_path)
-        return core_kind() != ACSIM_CORE_CUBE;
     if (to == ACSIM_GM && from == ACSIM_L1) {
         if (core->chip->arch != ACSIM_DAV_2201)
             core_fail(core, FINDING_BAD_ARGUMENT, "%s has no path from L1 to GM", core->chip->name);
