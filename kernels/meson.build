@@ -30,3 +30,4 @@ kernels = declare_dependency(
 
 install_subdir('include/acsim', install_dir: get_option('includedir'))
 install_subdir('include/ascendc', install_dir: vendor_includedir, strip_directory: true)
+subdir('include')

@@ -73,6 +73,7 @@ static void destroy_implicit_core(void *argument)
 {
     struct core *core = argument;
     current_core = NULL;
+    pipes_launch_end(core->launch);
     free(core->launch);
     core_destroy(core);
 }

@@ -62,8 +62,10 @@ struct operation {
 };
 
 enum sync_kind {
-    SYNC_FLAG_SET,      /* from, to, id */
+    SYNC_FLAG_SET,      /* from, to, id; ids from ACSIM_EVENT_IDS to 63 stand for a queue's mutexes */
     SYNC_FLAG_WAIT,     /* from, to, id */
+    SYNC_MUTEX_LOCK,    /* to, id */
+    SYNC_MUTEX_UNLOCK,  /* from, id */
     SYNC_PIPE_BARRIER,  /* from, which may be ACSIM_PIPE_ALL */
     SYNC_DATA_BARRIER,  /* id is the acsim_memory, or ACSIM_MEMORY_COUNT for all */
     SYNC_CACHE_FLUSH,   /* address is in the line, or NULL for the whole cache */

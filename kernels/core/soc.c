@@ -19,6 +19,7 @@ static const acsim_chip dav_2201 = {
                     [ACSIM_FB] = KIB(2)},
     .ub_stack_end = 196480,
     .allocation_padding = 32,
+    .counter_megahertz = 50,
 };
 
 static const acsim_chip dav_3510 = {
@@ -32,7 +33,10 @@ static const acsim_chip dav_3510 = {
                     [ACSIM_BT] = KIB(4),
                     [ACSIM_FB] = KIB(4)},
     .ub_stack_end = KIB(248),
+    .counter_megahertz = 1000,
     .has_urma = true,
+    .has_mutexes = true,
+    .has_pair_flags = true,
 };
 
 /* The first part of each chip is its default. */

@@ -13,7 +13,10 @@ typedef struct acsim_chip {
     uint32_t memory_size[ACSIM_MEMORY_COUNT]; /* bytes a kernel may address; 0 for GM */
     uint32_t ub_stack_end;                    /* where PopStackBuffer's view ends */
     uint32_t allocation_padding;              /* bytes the allocator adds after rounding a size up to 32 */
+    uint32_t counter_megahertz;               /* of GetSystemCycle */
     bool has_urma;
+    bool has_mutexes;    /* which a vector core's queues use in place of event ids */
+    bool has_pair_flags; /* cross-core mode 4; a cross-core wait holds up one pipe */
 } acsim_chip;
 
 typedef struct acsim_soc {

@@ -56,7 +56,7 @@ static inline uint8_t acsim_int4_set(uint8_t byte, uint64_t index, int value)
     return (uint8_t)((byte & ~(15U << shift)) | ((unsigned)value & 15) << shift);
 }
 
-/* Checks a tensor placed by hand: `size` bytes from `offset`, which is a multiple of 32. */
+/* A view placed by hand, which is held to its memory alone. */
 ACSIM_API acsim_local acsim_local_place(acsim_position position, uint64_t offset, uint64_t size);
 
 /* Fills in a ShapeInfo's dimensions, of which there is room for `capacity`. */

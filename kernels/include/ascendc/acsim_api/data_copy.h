@@ -5,8 +5,6 @@
 
 namespace acsim
 {
-// For a static_assert that fires only when the template is used.
-template <class...> constexpr bool on_3510 = __NPU_ARCH__ == 3510;
 
 // Copies see packed four-bit elements as bytes.
 template <class T> constexpr uint32_t unit_size = bits_of<T> < 8 ? 1 : bits_of<T> / 8;

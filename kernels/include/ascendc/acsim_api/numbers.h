@@ -9,6 +9,8 @@
 namespace acsim
 {
 template <bool condition> using require = std::enable_if_t<condition, int>;
+// For a static_assert that fires only when the template is used.
+template <class...> constexpr bool on_3510 = __NPU_ARCH__ == 3510;
 
 // A 16-bit floating-point number, for the formats that the compiler does not have. Mixed arithmetic goes through float.
 template <acsim_dtype format> struct float16 {

@@ -1,3 +1,6 @@
 #pragma once
 
-#include "tensor.h"
+#include "layout.h"
+#include "queue.h"
+#include "scalar.h"
+#include "sync.h"

@@ -3,6 +3,8 @@
 
 #include "types.h"
 
+#include <acsim/queue.h>
+
 #ifndef K_MAX_SHAPE_DIM
 #define K_MAX_SHAPE_DIM 8
 #endif
@@ -106,6 +108,13 @@ public:
     {
     }
 
+    template <class Trait = T>
+    ACSIM_FORWARD explicit LocalTensor(uint32_t addr, const typename Trait::LiteLayoutType &layout = {})
+        : LocalTensor(Trait::tPos, addr, layout.GetSize())
+    {
+        this->SetTensorTrait(layout);
+    }
+
     ACSIM_FORWARD PrimType GetValue(uint32_t index) const
     {
         return acsim::get_value<PrimType, acsim_local_element>(acsim::view(*this), index);
@@ -169,6 +178,14 @@ public:
     ACSIM_FORWARD ShapeInfo GetShapeInfo() const
     {
         return shapeInfo_;
+    }
+    ACSIM_FORWARD void SetUserTag(TTagType tag)
+    {
+        *acsim_slot_tag(reinterpret_cast<acsim_slot *>(GetBufferHandle())) = tag;
+    }
+    ACSIM_FORWARD TTagType GetUserTag() const
+    {
+        return *acsim_slot_tag(reinterpret_cast<acsim_slot *>(GetBufferHandle()));
     }
 
     ACSIM_FORWARD void SetAddr(const TBuffAddr &address)

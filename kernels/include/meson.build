@@ -1,0 +1,22 @@
+aliases = ['base_types', 'basic_intf', 'common', 'macros', 'operator_intf', 'operator_layout', 'operator_tensor_trait',
+  'tensor', 'tpipe', 'type', 'utils', 'vec_intf']
+foreach part : ['atomic', 'block_sync', 'cache', 'common', 'data_copy', 'determine_compute_sync', 'dump_tensor',
+    'limits', 'proposal', 'scalar', 'set_atomic', 'swap_mem', 'sys_var', 'utils', 'vec_binary', 'vec_binary_scalar',
+    'vec_brcb', 'vec_cmpsel', 'vec_createvecindex', 'vec_duplicate', 'vec_gather', 'vec_gather_mask', 'vec_mulcast',
+    'vec_reduce', 'vec_scatter', 'vec_ternary_scalar', 'vec_transpose', 'vec_unary', 'vec_vconv']
+  aliases += f'operator_@part@_intf'
+endforeach
+foreach part : ['binary', 'brcb', 'data_copy', 'gather', 'proposal', 'transpose', 'unary', 'vdeq']
+  aliases += f'struct_@part@'
+endforeach
+
+names = ['basic_api/kernel_operator_list_tensor_intf.h']
+foreach alias : aliases
+  names += [f'kernel_@alias@.h', f'basic_api/kernel_@alias@.h']
+endforeach
+foreach part : ['algorithm', 'cmath', 'tuple', 'type_traits', 'utility']
+  names += f'utils/std/@part@.h'
+endforeach
+foreach name : names
+  install_data('alias.h', rename: name, install_dir: vendor_includedir)
+endforeach
