@@ -94,6 +94,8 @@ int main()
     bench_row("AllocTensor, EnQue, DeQue, FreeTensor", seconds_per(STEPS, 1, [] { pass_tiles(); }), peer, mutex, 0);
     bench_row("SetFlag, WaitFlag", seconds_per(STEPS, 1, [] { set_and_wait(); }), peer, mutex, 0);
     bench_row("GetValue, SetValue", seconds_per(STEPS, 1, [] { get_and_set(); }), peer, mutex, 0);
-    bench_row("SyncAll, 2 cores", seconds_per(ROUNDS, 2, [] { meet_all(); }), "pthread barrier", pthread_barrier_seconds(2), 0);
-    bench_row("SyncAll, 48 cores", seconds_per(ROUNDS, 48, [] { meet_all(); }), "pthread barrier", pthread_barrier_seconds(48), 0);
+    bench_row("SyncAll, 2 cores", seconds_per(ROUNDS, 2, [] { meet_all(); }), "pthread barrier",
+              pthread_barrier_seconds(2), 0);
+    bench_row("SyncAll, 48 cores", seconds_per(ROUNDS, 48, [] { meet_all(); }), "pthread barrier",
+              pthread_barrier_seconds(48), 0);
 }

@@ -150,7 +150,8 @@ Test(forwarding, pools_nest_share_and_can_be_written_by_the_user)
 
 Test(forwarding, the_allocator_packs_tensors_in_its_own_memory)
 {
-    using Tile = TensorTrait<float, TPosition::VECOUT, Layout<Shape<Std::Int<4>, Std::Int<8>>, Stride<Std::Int<8>, Std::Int<1>>>>;
+    using Tile = TensorTrait<float, TPosition::VECOUT,
+                             Layout<Shape<Std::Int<4>, Std::Int<8>>, Stride<Std::Int<8>, Std::Int<1>>>>;
     LocalMemAllocator<> ub;
     LocalMemAllocator<Hardware::L1> l1;
     const LocalTensor<half> first = ub.Alloc<half, 32>();

@@ -3,6 +3,7 @@
 
 #include <acsim/pipes.h>
 #include <criterion/criterion.h>
+#include <stdio.h>
 #include <string.h>
 
 TestSuite(queues, .timeout = 30);
@@ -79,7 +80,8 @@ Test(queues, each_position_sets_and_waits_for_its_documented_flags)
             run(two_tiles, false, (struct run_options){.type = cube ? ACSIM_KERNEL_CUBE : ACSIM_KERNEL_VECTOR});
         expect_clean(result);
         char tile[96], expected[384];
-        snprintf(tile, sizeof tile, "+%s -%s +%s -%s", cases[i].forward, cases[i].forward, cases[i].back, cases[i].back);
+        snprintf(tile, sizeof tile, "+%s -%s +%s -%s", cases[i].forward, cases[i].forward, cases[i].back,
+                 cases[i].back);
         snprintf(expected, sizeof expected, "%s%s %s%s |ALL", cube ? "+M_MTE1:0 +M_MTE1:1 +M_MTE1:2 " : "", tile, tile,
                  cube ? " -M_MTE1:0 -M_MTE1:1 -M_MTE1:2" : "");
         cr_expect_str_eq(recorded(), expected);
@@ -211,7 +213,8 @@ PAIR(a_tensor_is_dequeued_before_it_is_freed, "queue-misuse", "still in the queu
 
 PAIR(a_tensor_goes_back_to_its_own_queue, "queue-misuse", "did not come from this queue")
 {
-    acsim_queue x = new_queue(&pipe->pool, ACSIM_AT_VECIN, 1, 1, 64), y = new_queue(&pipe->pool, ACSIM_AT_VECIN, 1, 1, 64);
+    acsim_queue x = new_queue(&pipe->pool, ACSIM_AT_VECIN, 1, 1, 64),
+                y = new_queue(&pipe->pool, ACSIM_AT_VECIN, 1, 1, 64);
     acsim_queue_free(bug ? &x : &y, acsim_queue_alloc(&y));
 }
 

@@ -86,7 +86,8 @@ Test(scalars, fusion_helpers_keep_their_tolerance_and_their_quirks)
 {
     cr_expect(acsim_autofuse_ceiling(1.1F) == 2 && acsim_autofuse_ceiling(1.0000005F) == 1);
     cr_expect(acsim_autofuse_ceiling(-0.5F) == 1 && acsim_autofuse_ceiling(-1.5F) == 0);
-    cr_expect(acsim_autofuse_floor(-2.3F) == -3 && acsim_autofuse_floor(-1e-7F) == 0 && acsim_autofuse_floor(2.9F) == 2);
+    cr_expect(acsim_autofuse_floor(-2.3F) == -3 && acsim_autofuse_floor(-1e-7F) == 0 &&
+              acsim_autofuse_floor(2.9F) == 2);
     cr_expect(acsim_autofuse_mod_signed(-5, 2) == -1 && acsim_autofuse_mod_signed(INT64_MIN, -1) == 0);
     cr_expect_eq(acsim_autofuse_mod_float(-10, -3.5F), -3);
     const uint64_t below[] = {0, 1, 1, 2, 2, 4, 4, 4, 4, 8}, logs[] = {0, 0, 1, 1, 2, 2, 2, 2, 3, 3};

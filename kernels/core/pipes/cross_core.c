@@ -1,5 +1,4 @@
 /* The hardware's flags between cores, and SyncAll, which is made of them. */
-#include "core/launch.h"
 #include "core/pipes/flags.h"
 
 #include <inttypes.h>

@@ -20,7 +20,7 @@ void require_pipe(struct core *core, acsim_pipe pipe)
                   pipe_name(pipe));
 }
 
-static void require_event(struct core *core, acsim_pipe from, acsim_pipe to, int64_t id)
+static inline void require_event(struct core *core, acsim_pipe from, acsim_pipe to, int64_t id)
 {
     require_pipe(core, from);
     require_pipe(core, to);
@@ -29,7 +29,7 @@ static void require_event(struct core *core, acsim_pipe from, acsim_pipe to, int
                   pipe_name(to), ACSIM_EVENT_IDS - 1);
 }
 
-static __attribute__((cold)) void report_second_set(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t id)
+void report_second_set(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t id)
 {
     char message[256], name[CORE_NAME_SIZE];
     snprintf(message, sizeof message, "%s: flag %s_%s %u is set again before a wait has cleared it, %s",
@@ -42,38 +42,10 @@ static __attribute__((cold)) void report_second_set(struct core *core, acsim_pip
                 &(struct finding){.kind = FINDING_EVENT_MISUSE, .message = message, .notes = notes, .note_count = 2});
 }
 
-void flag_set(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t id)
-{
-    if (id < ACSIM_EVENT_IDS) {
-        struct event_state *event = event_of(core, from, to);
-        if (event->sets[id])
-            report_second_set(core, from, to, id);
-        event->sets[id] += event->sets[id] < UINT8_MAX;
-        event->set_at[id] = core->call.return_address;
-        core->pipes.flags_set++;
-    }
-    core_sync(core, &(struct sync_event){.kind = SYNC_FLAG_SET, .from = from, .to = to, .id = id});
-}
-
-/* Instructions take effect at once, so a wait orders nothing here but the host CPU's own accesses to GM. */
-void flag_wait(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t id)
-{
-    if (id < ACSIM_EVENT_IDS) {
-        struct event_state *event = event_of(core, from, to);
-        if (!event->sets[id])
-            core_fail(core, FINDING_EVENT_MISUSE, "waits for flag %s_%s %u, which nothing before it has set",
-                      pipe_name(from), pipe_name(to), id);
-        event->sets[id]--;
-        core->pipes.flags_set--;
-    }
-    atomic_thread_fence(memory_order_acq_rel);
-    core_sync(core, &(struct sync_event){.kind = SYNC_FLAG_WAIT, .from = from, .to = to, .id = id});
-}
-
 void pipe_barrier(struct core *core, acsim_pipe pipe)
 {
     atomic_thread_fence(memory_order_acq_rel);
-    core_sync(core, &(struct sync_event){.kind = SYNC_PIPE_BARRIER, .from = pipe});
+    note_sync(core, (struct sync_event){.kind = SYNC_PIPE_BARRIER, .from = pipe});
 }
 
 void acsim_flag_set(acsim_pipe from, acsim_pipe to, int64_t id)
@@ -114,22 +86,12 @@ void acsim_data_barrier(acsim_memory memory)
     core_sync(core, &(struct sync_event){.kind = SYNC_DATA_BARRIER, .id = memory});
 }
 
-static uint32_t lowest_free_id(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t first, uint32_t end)
+void fail_out_of_ids(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t count)
 {
-    uint64_t free_ids = ~event_of(core, from, to)->reserved_ids >> first << first;
-    if (!free_ids || (uint32_t)__builtin_ctzll(free_ids) >= end)
-        core_fail(core, FINDING_EVENT_MISUSE,
-                  "all %u event ids of %s_%s are taken, by AllocEventID and by queue buffers; ReleaseEventID and "
-                  "FreeAllEvent give them back",
-                  end - first, pipe_name(from), pipe_name(to));
-    return __builtin_ctzll(free_ids);
-}
-
-uint32_t event_reserve(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t first, uint32_t end)
-{
-    uint32_t id = lowest_free_id(core, from, to, first, end);
-    event_of(core, from, to)->reserved_ids |= 1ULL << id;
-    return id;
+    core_fail(core, FINDING_EVENT_MISUSE,
+              "all %u event ids of %s_%s are taken, by AllocEventID and by queue buffers; ReleaseEventID and "
+              "FreeAllEvent give them back",
+              count, pipe_name(from), pipe_name(to));
 }
 
 int32_t acsim_event_fetch(acsim_pipe from, acsim_pipe to)

@@ -3,6 +3,7 @@
 #define CORE_PIPES_FLAGS_H
 
 #include "core/core.h"
+#include "core/launch.h"
 
 static inline uint32_t pipe_index(acsim_pipe pipe)
 {
@@ -26,14 +27,72 @@ static inline bool core_has_pipes(acsim_pipe from, acsim_pipe to)
 /* Fails unless `pipe` is a single pipe. */
 void require_pipe(struct core *core, acsim_pipe pipe);
 
+__attribute__((cold)) void report_second_set(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t id);
+__attribute__((cold)) _Noreturn void fail_out_of_ids(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t count);
+
+/* The calls below are on the path of every tile. With no observer this one does not even build the event. */
+static inline void note_sync(struct core *core, struct sync_event event)
+{
+    if (core->launch->observer)
+        core_sync(core, &event);
+}
+
+static inline uint32_t lowest_free_id(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t first, uint32_t end)
+{
+    uint64_t free_ids = ~event_of(core, from, to)->reserved_ids >> first << first;
+    if (!free_ids || (uint32_t)__builtin_ctzll(free_ids) >= end)
+        fail_out_of_ids(core, from, to, end - first);
+    return __builtin_ctzll(free_ids);
+}
+
 /* Reserves the lowest free id from `first` to before `end`. */
-uint32_t event_reserve(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t first, uint32_t end);
-void flag_set(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t id);
-void flag_wait(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t id);
-void pipe_barrier(struct core *core, acsim_pipe pipe);
+static inline uint32_t event_reserve(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t first, uint32_t end)
+{
+    uint32_t id = lowest_free_id(core, from, to, first, end);
+    event_of(core, from, to)->reserved_ids |= 1ULL << id;
+    return id;
+}
+
+static inline void flag_set(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t id)
+{
+    if (id < ACSIM_EVENT_IDS) {
+        struct event_state *event = event_of(core, from, to);
+        if (event->sets[id])
+            report_second_set(core, from, to, id);
+        event->sets[id] += event->sets[id] < UINT8_MAX;
+        event->set_at[id] = core->call.return_address;
+        core->pipes.flags_set++;
+    }
+    note_sync(core, (struct sync_event){.kind = SYNC_FLAG_SET, .from = from, .to = to, .id = id});
+}
+
+/* Instructions take effect at once, so a wait orders nothing here but the host CPU's own accesses to GM. */
+static inline void flag_wait(struct core *core, acsim_pipe from, acsim_pipe to, uint32_t id)
+{
+    if (id < ACSIM_EVENT_IDS) {
+        struct event_state *event = event_of(core, from, to);
+        if (!event->sets[id])
+            core_fail(core, FINDING_EVENT_MISUSE, "waits for flag %s_%s %u, which nothing before it has set",
+                      pipe_name(from), pipe_name(to), id);
+        event->sets[id]--;
+        core->pipes.flags_set--;
+    }
+    atomic_thread_fence(memory_order_acq_rel);
+    note_sync(core, (struct sync_event){.kind = SYNC_FLAG_WAIT, .from = from, .to = to, .id = id});
+}
 
 /* Waits for the slot's pending flag, if any, and gives its id back. */
-void slot_wait(struct core *core, acsim_slot *slot);
+static inline void slot_wait(struct core *core, acsim_slot *slot)
+{
+    if (!slot->flag_pending)
+        return;
+    slot->flag_pending = false;
+    event_of(core, slot->flag_from, slot->flag_to)->reserved_ids &= ~(1ULL << slot->flag_id);
+    flag_wait(core, slot->flag_from, slot->flag_to, slot->flag_id);
+}
+
+void pipe_barrier(struct core *core, acsim_pipe pipe);
+
 void queue_attach(struct core *core, acsim_queue *queue, acsim_slot *slots, uint32_t count);
 
 void reset_modes(struct core *core);

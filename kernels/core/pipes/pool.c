@@ -1,5 +1,4 @@
 /* Handing out on-chip memory: TPipe, TBufPool and LocalMemAllocator. */
-#include "core/launch.h"
 #include "core/pipes/flags.h"
 
 #include <inttypes.h>

@@ -56,7 +56,7 @@ void acsim_queue_attach(acsim_queue *queue, acsim_slot *slots, uint32_t count)
     queue_attach(CORE_ENTER("InitStartBufHandle"), queue, slots, count);
 }
 
-static void slot_signal(struct core *core, acsim_slot *slot, acsim_pipe from, acsim_pipe to)
+static inline void slot_signal(struct core *core, acsim_slot *slot, acsim_pipe from, acsim_pipe to)
 {
     if (!core_has_pipes(from, to))
         return;
@@ -69,15 +69,6 @@ static void slot_signal(struct core *core, acsim_slot *slot, acsim_pipe from, ac
     flag_set(core, from, to, slot->flag_id);
 }
 
-void slot_wait(struct core *core, acsim_slot *slot)
-{
-    if (!slot->flag_pending)
-        return;
-    slot->flag_pending = false;
-    event_of(core, slot->flag_from, slot->flag_to)->reserved_ids &= ~(1ULL << slot->flag_id);
-    flag_wait(core, slot->flag_from, slot->flag_to, slot->flag_id);
-}
-
 static void require_buffers(struct core *core, const acsim_queue *queue)
 {
     if (!queue->slot_count)
@@ -85,7 +76,7 @@ static void require_buffers(struct core *core, const acsim_queue *queue)
 }
 
 /* The tensor must be the queue's own, and in the caller's hands. */
-static void require_held(struct core *core, const acsim_queue *queue, const acsim_slot *slot)
+static inline void require_held(struct core *core, const acsim_queue *queue, const acsim_slot *slot)
 {
     if ((uintptr_t)slot - (uintptr_t)queue->slots >= queue->slot_count * sizeof *slot)
         core_fail(core, FINDING_QUEUE_MISUSE, "the tensor did not come from this queue's AllocTensor");
@@ -122,11 +113,11 @@ acsim_slot *acsim_queue_alloc(acsim_queue *queue)
     }
     slot->state = ACSIM_SLOT_ALLOCATED;
     slot->allocated_at = core->call.return_address;
-    core_sync(core, &(struct sync_event){.kind = SYNC_BUFFER_TAKEN, .id = slot->view.buffer});
+    note_sync(core, (struct sync_event){.kind = SYNC_BUFFER_TAKEN, .id = slot->view.buffer});
     return slot;
 }
 
-static void push(struct core *core, acsim_queue *queue, acsim_slot *slot, struct route route)
+static inline void push(struct core *core, acsim_queue *queue, acsim_slot *slot, struct route route)
 {
     require_held(core, queue, slot);
     if (queue->depth) {
@@ -139,7 +130,7 @@ static void push(struct core *core, acsim_queue *queue, acsim_slot *slot, struct
     slot_signal(core, slot, route.producer, route.consumer);
 }
 
-static acsim_slot *pop(struct core *core, acsim_queue *queue, struct route route)
+static inline acsim_slot *pop(struct core *core, acsim_queue *queue, struct route route)
 {
     if (!queue->length)
         core_fail(core, FINDING_QUEUE_MISUSE, "the queue is empty");
@@ -193,7 +184,7 @@ void acsim_queue_free(acsim_queue *queue, acsim_slot *slot)
     require_held(core, queue, slot);
     slot->state = ACSIM_SLOT_FREE;
     slot_signal(core, slot, queue->consumer, queue->producer);
-    core_sync(core, &(struct sync_event){.kind = SYNC_BUFFER_FREED, .id = slot->view.buffer});
+    note_sync(core, (struct sync_event){.kind = SYNC_BUFFER_FREED, .id = slot->view.buffer});
 }
 
 void acsim_queue_release_events(acsim_queue *queue)

@@ -1,6 +1,5 @@
 /* Synchronisation between cores through words in GM. Only cores of the launch write those words, through these
  * calls, so a waiter can sleep and a deadlock is certain at once. */
-#include "core/launch.h"
 #include "core/pipes/flags.h"
 
 #include <inttypes.h>
