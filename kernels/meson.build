@@ -18,7 +18,9 @@ foreach name, args : simd_sources.length() > 0 ? simd_builds : {}
     c_args: args + ['-fno-math-errno'], include_directories: kernels_includes, pic: true)
 endforeach
 
+# gcc's generic x86 tuning zeroes an operand's description with `rep stos`, which costs more than the instruction.
 kernels_library = static_library('kernels', kernels_sources,
+  c_args: cc.get_supported_arguments('-mtune=skylake'),
   include_directories: kernels_includes,
   dependencies: kernels_dependencies,
   link_whole: kernels_parts,
