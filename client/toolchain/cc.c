@@ -1,0 +1,106 @@
+/* `acsim cc`: compiles each source, then links. */
+#include "compile.h"
+#include "flags.h"
+#include "places.h"
+#include "toolchain.h"
+
+#include <unistd.h>
+#include <utlist.h>
+
+static const char usage[] =
+    "usage: acsim cc [--npu-arch=dav-2201|dav-3510] FILE... [compiler flags]\n"
+    "Compiles and links .asc, .cpp and .c files with the system compiler, by default with -O2 -g.\n"
+    "ACL and the kernel API need no -I or -l. Other flags are those of g++ and of bisheng.\n"
+    "  --npu-arch=ARCH       the chip; dav-2201 by default\n"
+    "  --npu-soc=PART        a part such as Ascend910B4, which also sets the chip\n"
+    "  --kernel-type=TYPE    cores for kernels whose source names none, in place of inferring them:\n"
+    "                        vector, cube, mix-0-1, mix-1-0, mix-1-1 or mix-1-2\n"
+    "  --cce-auto-sync=off   check kernels as if the compiler added no synchronisation\n"
+    "  --launch-headers=DIR  define aclrtlaunch_<kernel> for each kernel, and declare it in DIR\n"
+    "  -v                    print each command\n"
+    "ACSIM_CXX names the compiler: g++ or clang++; c++ by default.\n";
+
+static bool compile_only(const struct options *options)
+{
+    if (!options->sources)
+        errx(2, "no source file to compile");
+    if (options->output && options->sources->next && options->goal != GOAL_SYNTAX)
+        errx(2, "-o names one file, but each of the sources would make its own");
+    bool succeeded = true;
+    const struct source *source;
+    LL_FOREACH(options->sources, source) {
+        SCOPED char *usual = renamed(source->path, options->goal == GOAL_ASSEMBLY ? ".s" : ".o");
+        const char *target = options->output ? options->output : usual;
+        succeeded &= compile(options, source, options->goal == GOAL_PREPROCESS && !options->output ? "-" : target, target);
+    }
+    return succeeded;
+}
+
+static bool link_objects(const struct options *options, const char *output)
+{
+    SCOPED_WORDS command = {0};
+    add_word(&command, options->compiler);
+    add_words(&command, &options->common);
+    add_words(&command, &options->link);
+    add_implicit_link_flags(&command);
+    add_word(&command, "-o");
+    add_word(&command, output);
+    return run(&command, (struct redirection){0});
+}
+
+static bool archive_objects(const struct options *options, const char *output)
+{
+    SCOPED_WORDS command = {0};
+    add_split(&command, "ar rcs");
+    add_word(&command, output);
+    for (size_t i = 0; i < options->link.count; i++) {
+        const char *word = options->link.at[i], *dot = strrchr(word, '.');
+        if (dot && text_in(dot, ".o .obj"))
+            add_word(&command, word);
+    }
+    unlink(output);
+    return run(&command, (struct redirection){0});
+}
+
+static bool compile_and_link(struct options *options)
+{
+    const char *output = options->output ? options->output : "a.out";
+    bool succeeded = true;
+    const struct source *source;
+    LL_FOREACH(options->sources, source) {
+        SCOPED char *name = renamed(source->path, ".o");
+        char **object = &options->link.at[source->link_index];
+        free(*object);
+        *object = options->files_beside_object ? formatted("%s-%s", output, name) : temporary_path(name);
+        succeeded &= compile(options, source, *object, output);
+    }
+    succeeded = succeeded && (options->goal == GOAL_ARCHIVE ? archive_objects : link_objects)(options, output);
+    LL_FOREACH(options->sources, source)
+        unlink(options->link.at[source->link_index]);
+    return succeeded;
+}
+
+/* The system compiler would refuse this, but it never sees the source and the output together. */
+static void protect_sources(const struct options *options)
+{
+    SCOPED char *output = options->output ? realpath(options->output, NULL) : NULL;
+    for (const struct source *source = options->sources; output && source; source = source->next) {
+        SCOPED char *path = realpath(source->path, NULL);
+        if (path && strcmp(path, output) == 0)
+            errx(2, "-o %s would overwrite a source file", options->output);
+    }
+}
+
+int toolchain_cc(int argc, char **argv)
+{
+    __attribute__((cleanup(options_free))) struct options options;
+    options_parse(&options, argc, argv);
+    if (options.goal == GOAL_HELP)
+        return fputs(usage, stdout) < 0;
+    if (options.goal == GOAL_VERSION)
+        return printf("acsim cc %s, with %s\n", ACSIM_VERSION, options.compiler_version) < 0;
+    if (!options.has_input)
+        errx(2, "no input files; `acsim cc --help` shows the usage");
+    protect_sources(&options);
+    return !(options.goal <= GOAL_ARCHIVE ? compile_and_link(&options) : compile_only(&options));
+}

@@ -1,0 +1,15 @@
+# The older device build: a project includes this after project(), with SOC_VERSION and RUN_MODE set.
+get_filename_component(acsim_file "${CMAKE_CURRENT_LIST_FILE}" REALPATH)
+get_filename_component(acsim_folder "${acsim_file}" DIRECTORY)
+include("${acsim_folder}/ASCConfig.cmake")
+enable_language(ASC)
+set(ENABLE_ACLRT_LAUNCH ON)
+
+if(NOT TARGET host_intf_pub)
+  add_library(host_intf_pub INTERFACE)
+  target_compile_features(host_intf_pub INTERFACE cxx_std_17)
+  target_compile_options(host_intf_pub INTERFACE -fPIC -g)
+  target_include_directories(host_intf_pub SYSTEM INTERFACE "${ACSIM_TOOLKIT}/include")
+  target_link_directories(host_intf_pub INTERFACE "${ACSIM_TOOLKIT}/lib64")
+  target_link_libraries(host_intf_pub INTERFACE acsim)
+endif()

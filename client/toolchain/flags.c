@@ -1,0 +1,59 @@
+#include "flags.h"
+
+#include "places.h"
+
+/* The device rounds every step, and kernels reinterpret memory freely. */
+static const char *const for_values = "-ffp-contract=off -fno-strict-aliasing -fstack-clash-protection";
+
+/* A finding's line comes from a return address, so every call must stay a call of its own, in its place. */
+static const char *const for_lines_in_gcc = "-fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge "
+                                            "-fno-ipa-icf";
+static const char *const for_lines_in_clang = "-fno-optimize-sibling-calls -gdwarf-aranges -mllvm -enable-tail-merge=0 "
+                                              "-mllvm -simplifycfg-sink-common=0 -mllvm -simplifycfg-hoist-common=0";
+
+/* Warnings that only arise because comments and macros are gone by then, or from the device compiler's pragmas. */
+static const char *const quiet_in_both = "-Wno-unknown-pragmas -Wno-implicit-fallthrough -Wno-misleading-indentation";
+static const char *const quiet_in_clang = "-Wno-unused-command-line-argument -Wno-parentheses-equality "
+                                          "-Wno-unused-lambda-capture -Wno-self-assign -Wno-constant-logical-operand";
+
+void add_compiler(struct words *command, const struct options *options, enum language language)
+{
+    add_word(command, options->compiler);
+    if (language == LANGUAGE_ASSEMBLY) {
+        add_words(command, &options->common);
+        return;
+    }
+    add_split(command, "-O2 -g -pipe");
+    add_split(command, for_values);
+    add_split(command, options->is_clang ? for_lines_in_clang : for_lines_in_gcc);
+    const char *standard = language == LANGUAGE_C ? options->c_standard : options->cxx_standard;
+    if (standard)
+        add_word(command, standard);
+    add_words(command, &options->common);
+    if (language != LANGUAGE_C)
+        add_split(command, quiet_in_both);
+    if (options->is_clang)
+        add_split(command, quiet_in_clang);
+}
+
+void add_implicit_preprocessor_flags(struct words *command, const struct options *options, enum language language)
+{
+    add_formatted(command, "-D__NPU_ARCH__=%d", options->soc->chip->arch);
+    if (options->soc_named)
+        add_formatted(command, "-DACSIM_SOC=\"%s\"", options->soc->name);
+    if (language == LANGUAGE_ASC)
+        add_word(command, "-DACSIM_BUILT_IN_TYPES");
+    add_formatted(command, "-isystem%s", installation()->vendor_include);
+    add_formatted(command, "-isystem%s", installation()->include);
+}
+
+void add_implicit_link_flags(struct words *command)
+{
+    const struct installation *tree = installation();
+    add_formatted(command, "-L%s", tree->lib);
+    add_formatted(command, "-L%s/lib64", tree->toolkit);
+    add_split(command, "-lacsim -pthread -Xlinker -rpath -Xlinker");
+    add_word(command, tree->lib);
+    /* A forked rank leaves by _exit, and must fail as well if it had a finding. */
+    add_word(command, "-Wl,--wrap=_exit,--wrap=_Exit");
+}

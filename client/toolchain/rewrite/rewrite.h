@@ -1,0 +1,39 @@
+/* Turns preprocessed Ascend C into standard C++. A pure function of its input: it opens no file and keeps no state.
+ * Every line stays where it was, so the compiler's messages and debug information point into the user's source. */
+#ifndef REWRITE_REWRITE_H
+#define REWRITE_REWRITE_H
+
+#include <acsim/core.h>
+
+struct rewrite_options {
+    const char *own_headers; /* files under this folder are acsim's, and say nothing about the user's kernels */
+    /* ACSIM_CORE_ANY when one copy of the unit serves all cores; otherwise the kind that this copy is for. */
+    acsim_core_kind core_kind;
+    uint32_t unit_id; /* the same in both copies, and different in other units */
+    bool type_given; /* `type` is for kernels whose source names none */
+    acsim_kernel_type type;
+    bool manual_sync;
+    bool launch_functions; /* also define aclrtlaunch_<kernel> for each kernel that is no template */
+};
+
+struct name_list {
+    struct name_list *next;
+    char *name;
+    char *text;
+};
+
+struct rewritten {
+    char *text;
+    size_t size;
+    char *errors; /* lines in the compiler's format; empty if `text` can be compiled */
+    bool needs_constant_core_kind;
+    struct name_list *files;          /* the user's files that the unit was made from */
+    struct name_list *macros;         /* what those define or undefine; needs the preprocessor's -dD */
+    struct name_list *launch_headers; /* by kernel, the declaration of its aclrtlaunch function */
+};
+
+/* Accepts any bytes. */
+struct rewritten rewrite(const char *source, size_t size, const struct rewrite_options *options);
+void rewritten_free(struct rewritten *rewritten);
+
+#endif

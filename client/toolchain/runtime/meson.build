@@ -1,0 +1,1 @@
+libacsim_sources += files('blocking.c', 'exit.c', 'halves.c', 'launch.c')

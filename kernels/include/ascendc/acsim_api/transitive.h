@@ -1,0 +1,8 @@
+// Programs use these without including them, because the vendor's headers do.
+#pragma once
+
+#include <cmath>
+#include <cstring>
+#include <iostream>
+#include <string>
+#include <vector>
