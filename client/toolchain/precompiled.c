@@ -77,7 +77,7 @@ static struct bytes header_text(const struct options *options, const struct sour
 {
     SCOPED char *own_headers = formatted("%s/acsim", installation()->include);
     headers_stamp = 0;
-    nftw(own_headers, add_to_stamp, 8, 0);
+    nftw(own_headers, add_to_stamp, 8, FTW_PHYS);
     struct bytes text;
     FILE *out = must(open_memstream(&text.data, &text.size));
     fprintf(out, "// %s\n// headers %" PRIx64 "\n//", options->compiler_version, headers_stamp);

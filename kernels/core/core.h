@@ -2,6 +2,7 @@
 #ifndef CORE_CORE_H
 #define CORE_CORE_H
 
+#include "core/arrays.h"
 #include "core/host.h"
 #include "core/operation.h"
 #include "core/pipes/state.h"
@@ -44,6 +45,7 @@ struct core {
         struct move_state move;
         struct vector_state vector;
         struct reduce_state reduce;
+        struct array_state arrays;
         struct poll_state poll;
         struct gm_range cached_ranges[CORE_CACHED_RANGES];
         uint32_t cache_generation;

@@ -60,7 +60,7 @@ void acsim_kernel_call(acsim_kernel *kernel)
     acsim_armed_launch *launch = armed;
     if (!launch) {
         if (current_core && current_core->launch->implicit)
-            current_core->arrays = (struct array_state){0};
+            arrays_forget(current_core);
         kernel->entry(kernel->args);
         return;
     }

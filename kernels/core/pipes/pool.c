@@ -124,7 +124,8 @@ acsim_local pipes_stack(struct core *core)
 {
     if (!core->pipes.tpipe)
         core_fail(core, FINDING_QUEUE_MISUSE, "needs a live TPipe to take its temporary buffer from");
-    uint32_t top = core->pipes.tpipe->pool.top[ACSIM_UB], end = core->chip->ub_stack_end;
+    uint32_t top = arrays_skip(&core->arrays, ACSIM_UB, core->pipes.tpipe->pool.top[ACSIM_UB]);
+    uint32_t end = core->chip->ub_stack_end;
     if (top >= end)
         core_fail(core, FINDING_LOCAL_OVERFLOW, "no UB is left for a temporary buffer: InitBuffer has taken %u of %u",
                   top, end);
@@ -139,6 +140,8 @@ acsim_local acsim_stack_buffer(void)
 /* Gives the offset. A TPipe's limit is its memory's, which core_add_buffer checks. */
 static uint32_t take_bytes(struct core *core, acsim_pool *pool, acsim_memory memory, uint64_t size)
 {
+    if (pool->memory == ACSIM_GM)
+        pool->top[memory] = arrays_skip(&core->arrays, memory, pool->top[memory]);
     uint32_t offset = pool->top[memory];
     if (pool->memory != ACSIM_GM && pool->memory != memory)
         core_fail(core, FINDING_QUEUE_MISUSE, "asks for %s from a pool in %s", memory_name(memory),
@@ -226,6 +229,7 @@ acsim_local acsim_local_allocate(acsim_memory memory, uint32_t *top, uint64_t si
     struct core *core = CORE_ENTER("LocalMemAllocator::Alloc");
     if (memory == ACSIM_GM || (unsigned)memory >= ACSIM_MEMORY_COUNT)
         core_fail(core, FINDING_BAD_ARGUMENT, "it allocates on-chip memory only");
+    *top = arrays_skip(&core->arrays, memory, *top);
     acsim_local view = core_add_buffer(core, memory, *top, whole_blocks(*top + size) - *top);
     view.size = size;
     *top += size;

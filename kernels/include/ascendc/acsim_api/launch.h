@@ -5,9 +5,8 @@
 
 #include <acsim/arrays.h>
 #include <acsim/launch.h>
+#include <acsim/scalar.h>
 #include <typeinfo>
-
-extern "C" ACSIM_API void acsim_set_system_workspace(void *workspace);
 
 namespace acsim
 {
