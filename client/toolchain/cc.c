@@ -31,7 +31,8 @@ static bool compile_only(const struct options *options)
     LL_FOREACH(options->sources, source) {
         SCOPED char *usual = renamed(source->path, options->goal == GOAL_ASSEMBLY ? ".s" : ".o");
         const char *target = options->output ? options->output : usual;
-        succeeded &= compile(options, source, options->goal == GOAL_PREPROCESS && !options->output ? "-" : target, target);
+        succeeded &=
+            compile(options, source, options->goal == GOAL_PREPROCESS && !options->output ? "-" : target, target);
     }
     return succeeded;
 }

@@ -125,9 +125,7 @@ static void prepare(const struct job *job, struct prepared *prepared)
     add_word(&command, job->source->path);
     struct bytes text = {0};
     prepared->preprocessed = run(&command, (struct redirection){.output = &text, .errors = &prepared->messages});
-    SCOPED char *own_headers = formatted("%s/acsim/", installation()->include);
     struct rewrite_options options = job->options->rewrite;
-    options.own_headers = own_headers;
     options.core_kind = job->core_kind;
     SCOPED char *identity = formatted("%s %s", job->source->path, job->target);
     HASH_VALUE(identity, strlen(identity), options.unit_id);

@@ -95,7 +95,10 @@ static void choose_kernel_type(struct options *options, const char *name)
 /* dav-c220 or dav-c310, and then perhaps -vec or -cube. */
 static void choose_core_architecture(struct options *options, const char *flag, const char *name)
 {
-    choose_chip(options, flag, starts_with(name, "dav-c220") ? "dav-2201" : starts_with(name, "dav-c310") ? "dav-3510" : name);
+    choose_chip(options, flag,
+                starts_with(name, "dav-c220")   ? "dav-2201"
+                : starts_with(name, "dav-c310") ? "dav-3510"
+                                                : name);
     if (strstr(name, "-vec") || strstr(name, "-cube"))
         choose_kernel_type(options, strstr(name, "-vec") ? "vector" : "cube");
 }

@@ -5,7 +5,16 @@
 #include "rewrite/rewrite.h"
 #include "words.h"
 
-enum goal { GOAL_LINK, GOAL_ARCHIVE, GOAL_OBJECT, GOAL_ASSEMBLY, GOAL_SYNTAX, GOAL_PREPROCESS, GOAL_HELP, GOAL_VERSION };
+enum goal {
+    GOAL_LINK,
+    GOAL_ARCHIVE,
+    GOAL_OBJECT,
+    GOAL_ASSEMBLY,
+    GOAL_SYNTAX,
+    GOAL_PREPROCESS,
+    GOAL_HELP,
+    GOAL_VERSION
+};
 
 enum language {
     LANGUAGE_NONE, /* for the linker */
@@ -43,7 +52,7 @@ struct options {
     struct words dependencies; /* -MD and its kin, but -MF */
     const char *dependency_file;
     bool has_dependency_target;
-    bool only_dependencies; /* -M or -MM */
+    bool only_dependencies;   /* -M or -MM */
     bool files_beside_object; /* the compiler writes some that must outlive the build */
     struct words common;      /* for every step */
     struct words link;        /* inputs and flags, in order */

@@ -135,7 +135,8 @@ static bool precompile(struct words *command, const char *header, const char *co
 static bool holds(const char *path, struct bytes expected)
 {
     struct bytes text = {0};
-    bool same = read_file(path, &text) && text.size == expected.size && memcmp(text.data, expected.data, text.size) == 0;
+    bool same =
+        read_file(path, &text) && text.size == expected.size && memcmp(text.data, expected.data, text.size) == 0;
     free(text.data);
     return same;
 }

@@ -63,7 +63,8 @@ static void note_name(struct uses *uses, struct token *name)
                                   "asc_mmad* __cbuf__ __ca__ __cb__ __cc__") ||
                   (qualified && is_one_of(name, "A2 B2 CO1 L0A L0B L0C"));
     uses->matmul_object |= is(name, "Matmul") && is(name + 1, "<");
-    uses->cross_core |= is_one_of(name, "SyncAll CrossCoreSetFlag CrossCoreWaitFlag ffts_cross_core_sync wait_flag_dev");
+    uses->cross_core |=
+        is_one_of(name, "SyncAll CrossCoreSetFlag CrossCoreWaitFlag ffts_cross_core_sync wait_flag_dev");
 }
 
 /* Follows names, so it reaches every overload and all of a class. */

@@ -147,7 +147,8 @@ void rewrite_keywords(struct unit *unit, struct rewritten *result)
             continue;
         if (memory_of(token))
             place_arrays(unit, token, in_function);
-        if (memory_of(token) || is_one_of(token, "__global__ __aicore__ __aicpu__ __vector__ __cube__ __kfc_workspace__"))
+        if (memory_of(token) ||
+            is_one_of(token, "__global__ __aicore__ __aicpu__ __vector__ __cube__ __kfc_workspace__"))
             erase((struct span){token, token + 1});
     }
 }

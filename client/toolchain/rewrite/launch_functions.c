@@ -53,9 +53,10 @@ char *add_launch_function(const struct declaration *kernel)
     }
     fclose(to_signature);
     fclose(to_arguments);
-    insert_after(kernel->body->partner,
-                 " extern \"C\" __attribute__((visibility(\"default\"))) %s) { ::acsim::launch armed(blocks, 0, stream);"
-                 " armed.called_from(__builtin_return_address(0)); %.*s(%s); return armed.status(); }",
-                 signature, length, name, arguments);
+    insert_after(
+        kernel->body->partner,
+        " extern \"C\" __attribute__((visibility(\"default\"))) %s) { ::acsim::launch armed(blocks, 0, stream);"
+        " armed.called_from(__builtin_return_address(0)); %.*s(%s); return armed.status(); }",
+        signature, length, name, arguments);
     return formatted("extern \"C\" %s);", signature);
 }

@@ -67,9 +67,9 @@ static void enter_file(struct lexer *lexer, char *path)
         free(path);
         return;
     }
-    const char *own = lexer->unit->options->own_headers;
     struct source_file *file = must(malloc(sizeof *file));
-    *file = (struct source_file){.path = path, .is_own = own && starts_with(path, own)};
+    *file =
+        (struct source_file){.path = path, .is_own = strstr(path, "/acsim_api/") || strstr(path, "/include/acsim/")};
     LL_PREPEND(lexer->unit->files, file);
     lexer->file = file;
 }

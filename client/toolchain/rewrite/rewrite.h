@@ -6,11 +6,10 @@
 #include <acsim/core.h>
 
 struct rewrite_options {
-    const char *own_headers; /* files under this folder are acsim's, and say nothing about the user's kernels */
     /* ACSIM_CORE_ANY when one copy of the unit serves all cores; otherwise the kind that this copy is for. */
     acsim_core_kind core_kind;
     uint32_t unit_id; /* the same in both copies, and different in other units */
-    bool type_given; /* `type` is for kernels whose source names none */
+    bool type_given;  /* `type` is for kernels whose source names none */
     acsim_kernel_type type;
     bool manual_sync;
     bool launch_functions; /* also define aclrtlaunch_<kernel> for each kernel that is no template */

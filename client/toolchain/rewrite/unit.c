@@ -125,7 +125,7 @@ static void append(char **text, const char *addition)
         va_start(arguments, format);                                                                                   \
         SCOPED char *text = vformatted(format, arguments);                                                             \
         va_end(arguments);                                                                                             \
-        append(&token->member, text);                                                                            \
+        append(&token->member, text);                                                                                  \
     }
 DEFINE_EDIT(insert_before, before)
 DEFINE_EDIT(insert_after, after)

@@ -17,7 +17,7 @@ enum token_kind {
 struct source_file {
     struct source_file *next;
     char *path;
-    bool is_own;
+    bool is_own; /* one of acsim's headers, which says nothing about the user's kernels */
 };
 
 struct token {

@@ -18,20 +18,19 @@ links = {
   'bin/bisheng': get_option('bindir') / 'acsim',
   'bin/ccec': get_option('bindir') / 'acsim',
   'bin/setenv.bash': toolkit / 'set_env.sh',
-  'include': vendor_includedir,
   'lib64/libacsim.so.0': get_option('libdir') / 'libacsim.so.0',
   'lib64/cmake/ASCConfig.cmake': toolkit / 'cmake/ASCConfig.cmake',
   'lib64/cmake/tikicpulibConfig.cmake': toolkit / 'cmake/tikicpulibConfig.cmake',
   'tools/tikicpulib/lib/cmake': toolkit / 'cmake',
-  'tools/tikicpulib/lib/include': vendor_includedir,
+  'tools/tikicpulib/lib/include': toolkit / 'include',
 }
 foreach part : ['acllib', 'runtime', 'fwkacllib', host_machine.cpu_family() + '-linux']
-  links += {part / 'include': vendor_includedir, part / 'lib64': toolkit / 'lib64'}
+  links += {part / 'include': toolkit / 'include', part / 'lib64': toolkit / 'lib64'}
 endforeach
 foreach part : ['compiler', 'tools', host_machine.cpu_family() + '-linux']
   links += {
     part / 'tikcpp/ascendc_kernel_cmake': toolkit / 'cmake',
-    part / 'tikcpp/tikcfw': vendor_includedir,
+    part / 'tikcpp/tikcfw': toolkit / 'include',
     part / 'ccec_compiler/bin': toolkit / 'bin',
   }
 endforeach
@@ -53,5 +52,4 @@ foreach path, target : links
   install_symlink(fs.name(path), pointing_to: to_prefix + target, install_dir: folder)
 endforeach
 
-# The vendor-named headers include <acsim/...>, and projects put only their folder on the search path.
-install_symlink('acsim', pointing_to: '..', install_dir: vendor_includedir)
+meson.add_install_script('link_headers', get_option('includedir'), toolkit)
