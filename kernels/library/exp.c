@@ -1,0 +1,68 @@
+#include "library/exp_loops.h"
+#include "library/library.h"
+
+#include <float.h>
+#include <math.h>
+#include <pthread.h>
+
+enum { POWER_COUNT = EXP_HIGHEST - EXP_LOWEST + 1 };
+
+static struct {
+    float powers[POWER_COUNT];
+    float flushed_powers[POWER_COUNT]; /* dav-3510's Exp gives 0 for a subnormal */
+    float reciprocals[UINT8_MAX + 1];
+} tables;
+
+static void fill_tables(void)
+{
+    for (int i = 0; i < POWER_COUNT; i++) {
+        double power = exp(i + EXP_LOWEST);
+        tables.powers[i] = power > FLT_MAX ? INFINITY : (float)power;
+        tables.flushed_powers[i] = power < FLT_MIN ? 0 : tables.powers[i];
+    }
+    for (int n = 1; n <= UINT8_MAX; n++)
+        tables.reciprocals[n] = 1 / (float)n;
+}
+
+/* dav-2201 keeps some float copies of the input, and dav-3510 the series' coefficients. */
+static struct operand scratch_for(struct core *core, const acsim_local *tmp, acsim_dtype type, uint32_t level,
+                                  bool reuses, uint64_t count)
+{
+    if (!on_2201(core)) {
+        uint64_t size = larger(REPEAT_SIZE, (level - 1) * sizeof(float));
+        return library_scratch(core, tmp, size, size);
+    }
+    uint64_t copies = type == ACSIM_F16 ? 4 : reuses ? 2 : 3;
+    return library_scratch(core, tmp, copies * REPEAT_SIZE, copies * larger(count * sizeof(float), REPEAT_SIZE));
+}
+
+void acsim_exp_taylor(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_local *tmp, uint8_t level,
+                      bool reuse_source, uint32_t count)
+{
+    struct core *core = CORE_ENTER("Exp");
+    if (core_kind() == ACSIM_CORE_CUBE)
+        return;
+    uint64_t size = checked_size(core, type, FLOAT_TYPES, FLOAT_TYPES);
+    if (level == 0)
+        core_fail(core, FINDING_UNSUPPORTED, "taylorExpandLevel 0 is not implemented");
+    bool reuses = reuse_source && type == ACSIM_F32 && on_2201(core);
+    struct operand operands[] = {local_operand("dst", ACCESS_WRITE, dst, count * size),
+                                 local_operand("src", reuses ? ACCESS_UPDATE : ACCESS_READ, src, count * size),
+                                 scratch_for(core, tmp, type, level, reuses, count)};
+    operands[0].footprint.lane_bits = operands[1].footprint.lane_bits = size * 8;
+    ISSUE_VECTOR(core, FLOW_LANES, operands);
+    check_apart(core, &operands[0], &operands[1]);
+    check_apart(core, &operands[0], &operands[2]);
+    check_apart(core, &operands[1], &operands[2]);
+
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_tables);
+    struct exp_job job = {.type = type,
+                          .level = level,
+                          .saturating = core->vector.saturating,
+                          .infinities_are_whole = !on_2201(core),
+                          .powers = on_2201(core) ? tables.powers : tables.flushed_powers,
+                          .reciprocals = tables.reciprocals};
+    SIMD_ACTIVE(exp_loop)(&job, operands[0].data, operands[1].data, reuses ? operands[1].data : NULL, count);
+    library_leave(core);
+}

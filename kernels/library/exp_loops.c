@@ -1,0 +1,69 @@
+#include "library/exp_loops.h"
+
+#include "ops/simd/simd.h"
+
+#include <math.h>
+
+/* Each term waits for two multiplications of the one before, so several vectors advance side by side. */
+enum { VECTORS = 4, STEP = VECTORS * SIMD_LANES };
+
+SIMD_INLINE f32v power_of_e(const float *powers, f32v whole)
+{
+    f32v index = simd_saturate(simd_clamp(whole, EXP_LOWEST, EXP_HIGHEST), -EXP_LOWEST);
+    return simd_lookup(powers - EXP_LOWEST, simd_to_i32(index));
+}
+
+SIMD_INLINE void exp_step(const struct exp_job *job, size_t size, uint8_t *dst, const uint8_t *src, uint8_t *fractions)
+{
+    f32v power[VECTORS], fraction[VECTORS], term[VECTORS], sum[VECTORS];
+#pragma GCC unroll VECTORS
+    for (size_t v = 0; v < VECTORS; v++) {
+        const uint8_t *from = src + v * SIMD_LANES * size;
+        f32v x = size == 2 ? simd_load_f16(from) : simd_load_f32(from), whole = simd_floor(x);
+        power[v] = power_of_e(job->powers, whole);
+        fraction[v] = x - whole;
+        if (job->infinities_are_whole)
+            fraction[v] = (f32v)((i32v)fraction[v] & ~(simd_abs(x) == INFINITY));
+        if (fractions)
+            simd_store_f32(fractions + v * sizeof x, fraction[v]);
+        term[v] = fraction[v];
+        sum[v] = fraction[v] + 1;
+    }
+    for (uint32_t n = 2; n <= job->level; n++) {
+#pragma GCC unroll VECTORS
+        for (size_t v = 0; v < VECTORS; v++) {
+            term[v] = term[v] * fraction[v] * job->reciprocals[n];
+            sum[v] += term[v];
+        }
+    }
+#pragma GCC unroll VECTORS
+    for (size_t v = 0; v < VECTORS; v++) {
+        f32v y = sum[v] * power[v];
+        if (size == 2)
+            simd_store_f16(dst + v * SIMD_LANES * size, job->saturating ? simd_saturate(y, 65504) : y);
+        else
+            simd_store_f32(dst + v * SIMD_LANES * size, y);
+    }
+}
+
+static void exp_steps(struct exp_job job, uint8_t *dst, const uint8_t *src, uint8_t *fractions, size_t count)
+{
+    for (size_t i = 0; job.type == ACSIM_F16 && i < count; i += STEP)
+        exp_step(&job, 2, dst + i * 2, src + i * 2, NULL);
+    for (size_t i = 0; job.type == ACSIM_F32 && i < count; i += STEP)
+        exp_step(&job, 4, dst + i * 4, src + i * 4, fractions ? fractions + i * 4 : NULL);
+}
+
+void SIMD_NAME(exp_loop)(const struct exp_job *job, uint8_t *dst, const uint8_t *src, uint8_t *fractions, size_t count)
+{
+    size_t size = job->type == ACSIM_F16 ? 2 : 4, rest = count % STEP, whole = count - rest;
+    exp_steps(*job, dst, src, fractions, whole);
+    if (rest == 0)
+        return;
+    uint8_t padded[STEP * sizeof(float)] = {0}, results[sizeof padded];
+    memcpy(padded, src + whole * size, rest * size);
+    exp_steps(*job, results, padded, padded, STEP);
+    memcpy(dst + whole * size, results, rest * size);
+    if (fractions)
+        memcpy(fractions + whole * size, padded, rest * size);
+}

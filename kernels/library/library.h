@@ -1,0 +1,15 @@
+/* What the high-level calls share. */
+#ifndef LIBRARY_LIBRARY_H
+#define LIBRARY_LIBRARY_H
+
+#include "ops/reduce/checks.h"
+
+#include <acsim/library.h>
+
+/* scratch_operand for the caller's temporary or, if that is NULL, for the UB that no buffer holds. */
+struct operand library_scratch(struct core *core, const acsim_local *tmp, uint64_t least, uint64_t most);
+
+/* On dav-2201 these calls are made of masked instructions, and end in normal mode with a full mask. */
+void library_leave(struct core *core);
+
+#endif

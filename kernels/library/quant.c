@@ -1,0 +1,75 @@
+#include "library/library.h"
+#include "library/quant_loops.h"
+
+enum { LEAST_TMP_SIZE = 512 };
+enum { DST, SRC, TMP, SCALES, OFFSETS };
+
+static struct operand elements(const char *role, unsigned access, acsim_local view, uint64_t count, uint32_t size)
+{
+    struct operand operand = local_operand(role, access, view, count * size);
+    operand.footprint.lane_bits = size * 8;
+    return operand;
+}
+
+static struct operand scratch_for(struct core *core, const acsim_local *tmp, uint64_t count)
+{
+    return library_scratch(core, tmp, LEAST_TMP_SIZE, round_up(larger(2 * count, LEAST_TMP_SIZE), BLOCK_SIZE));
+}
+
+void acsim_quant(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_local *tmp, float scale, float offset,
+                 uint32_t count)
+{
+    struct core *core = CORE_ENTER("AscendQuant");
+    if (core_kind() == ACSIM_CORE_CUBE)
+        return;
+    uint32_t size = checked_size(core, type, FLOAT_TYPES, FLOAT_TYPES);
+    struct operand operands[] = {elements("dst", ACCESS_WRITE, dst, count, 1),
+                                 elements("src", ACCESS_READ, src, count, size), scratch_for(core, tmp, count)};
+    ISSUE_VECTOR(core, FLOW_LANES, operands);
+
+    struct quant_job job = {type, core->vector.saturating, .scale = scale, .offset = offset};
+    SIMD_ACTIVE(quant_loop)(&job, operands[DST].data, operands[SRC].data, count);
+    library_leave(core);
+}
+
+static void check_channels(struct core *core, const acsim_channels *channels, uint32_t count)
+{
+    check_range(core, "scaleCount", channels->count, 1, UINT32_MAX);
+    if (channels->offsets && channels->offset_count != channels->count)
+        core_fail(core, FINDING_BAD_ARGUMENT, "offsetCount is %u, and must equal scaleCount, %u",
+                  channels->offset_count, channels->count);
+    if (count % channels->count)
+        core_fail(core, FINDING_BAD_ARGUMENT, "calCount is %u, which is not a multiple of scaleCount, %u", count,
+                  channels->count);
+    if (count > channels->count && channels->count % BLOCK_SIZE)
+        core_error(core, FINDING_MISALIGNED, "scaleCount is %u, which is not a multiple of 32", channels->count);
+}
+
+void acsim_quant_channels(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_local *tmp,
+                          const acsim_channels *channels, uint32_t count)
+{
+    struct core *core = CORE_ENTER("AscendQuant");
+    if (core_kind() == ACSIM_CORE_CUBE)
+        return;
+    uint32_t size = checked_size(core, type, FLOAT_TYPES, FLOAT_TYPES), period = channels->count;
+    check_channels(core, channels, count);
+    bool narrows = type == ACSIM_F32 && on_2201(core) && !channels->preserve;
+    unsigned access = narrows ? ACCESS_UPDATE : ACCESS_READ;
+    struct operand operands[] = {
+        elements("dst", ACCESS_WRITE, dst, count, 1),
+        elements("src", ACCESS_READ, src, count, size),
+        scratch_for(core, tmp, period),
+        elements("scaleTensor", access, channels->scales, period, size),
+        elements("offsetTensor", access, channels->offsets ? *channels->offsets : dst, period, size),
+    };
+    uint32_t operand_count = channels->offsets ? OFFSETS + 1 : SCALES + 1;
+    issue_vector(core, count == period ? FLOW_LANES : FLOW_MIXED, operands, operand_count);
+
+    struct quant_job job = {type, core->vector.saturating, operands[SCALES].data, operands[OFFSETS].data,
+                            .offset = channels->offset};
+    for (size_t at = 0; at < count; at += period)
+        SIMD_ACTIVE(quant_loop)(&job, operands[DST].data + at, operands[SRC].data + at * size, period);
+    for (uint32_t i = SCALES; narrows && i < operand_count; i++)
+        SIMD_ACTIVE(narrow_in_place)(operands[i].data, period);
+    library_leave(core);
+}

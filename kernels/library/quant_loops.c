@@ -1,0 +1,71 @@
+#include "library/quant_loops.h"
+
+#include "ops/simd/simd.h"
+
+SIMD_INLINE f32v to_half(f32v x, bool saturating)
+{
+    return simd_round_f16(saturating ? simd_saturate(x, 65504) : x);
+}
+
+SIMD_INLINE f32v load_half(const uint8_t *values, size_t at, size_t size, bool saturating)
+{
+    return size == 2 ? simd_load_f16(values + at * 2) : to_half(simd_load_f32(values + at * 4), saturating);
+}
+
+/* Float holds the product of two halves exactly, and rounds their sum so that rounding again to half is right. */
+SIMD_INLINE void quantise(struct quant_job job, size_t size, uint8_t *dst, const uint8_t *src, size_t count)
+{
+    f32v scale = simd_round_f16(simd_splat(job.scale)), offset = simd_round_f16(simd_splat(job.offset));
+    for (size_t i = 0; i < count; i += SIMD_LANES) {
+        if (job.scales)
+            scale = load_half(job.scales, i, size, job.saturating);
+        if (job.offsets)
+            offset = load_half(job.offsets, i, size, job.saturating);
+        f32v scaled = to_half(load_half(src, i, size, job.saturating) * scale, job.saturating);
+        f32v shifted = simd_round_f16(scaled + offset);
+        simd_store_i8(dst + i, simd_to_i32(simd_rint(simd_saturate(shifted, 128))));
+    }
+}
+
+/* The usual case gets a loop with no tests in it. */
+SIMD_INLINE void quantise_sized(struct quant_job job, size_t size, uint8_t *dst, const uint8_t *src, size_t count)
+{
+    if (!job.scales && !job.saturating)
+        quantise((struct quant_job){.scale = job.scale, .offset = job.offset}, size, dst, src, count);
+    else
+        quantise(job, size, dst, src, count);
+}
+
+static void quantise_vectors(const struct quant_job *job, uint8_t *dst, const uint8_t *src, size_t count)
+{
+    if (job->type == ACSIM_F16)
+        quantise_sized(*job, 2, dst, src, count);
+    else
+        quantise_sized(*job, 4, dst, src, count);
+}
+
+void SIMD_NAME(quant_loop)(const struct quant_job *job, uint8_t *dst, const uint8_t *src, size_t count)
+{
+    size_t size = job->type == ACSIM_F16 ? 2 : 4, rest = count % SIMD_LANES, whole = count - rest;
+    quantise_vectors(job, dst, src, whole);
+    if (rest == 0)
+        return;
+    uint8_t padded[3][sizeof(f32v)] = {0};
+    struct quant_job last = *job;
+    if (job->scales)
+        last.scales = memcpy(padded[1], job->scales + whole * size, rest * size);
+    if (job->offsets)
+        last.offsets = memcpy(padded[2], job->offsets + whole * size, rest * size);
+    quantise_vectors(&last, padded[0], memcpy(padded[0], src + whole * size, rest * size), SIMD_LANES);
+    memcpy(dst + whole, padded[0], rest);
+}
+
+void SIMD_NAME(narrow_in_place)(uint8_t *values, size_t count)
+{
+    size_t rest = count % SIMD_LANES, whole = count - rest;
+    for (size_t i = 0; i < whole; i += SIMD_LANES)
+        simd_store_f16(values + i * 2, simd_load_f32(values + i * 4));
+    uint8_t padded[sizeof(f32v)] = {0};
+    simd_store_f16(padded, simd_load_f32(memcpy(padded, values + whole * 4, rest * 4)));
+    memcpy(values + whole * 2, padded, rest * 2);
+}

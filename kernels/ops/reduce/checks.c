@@ -1,0 +1,54 @@
+#include "ops/reduce/checks.h"
+
+#include <inttypes.h>
+
+uint32_t checked_size(struct core *core, acsim_dtype type, uint32_t types_2201, uint32_t types_3510)
+{
+    uint32_t types = on_2201(core) ? types_2201 : types_3510;
+    if (!types)
+        core_fail(core, FINDING_BAD_ARGUMENT, "%s does not have this call", core->chip->name);
+    if ((uint32_t)type >= ACSIM_DTYPE_COUNT || !(types >> type & 1))
+        core_fail(core, FINDING_BAD_ARGUMENT, "%s does not take %s here", core->chip->name, acsim_dtype_name(type));
+    return acsim_dtype_bits(type) / 8;
+}
+
+void check_range(struct core *core, const char *name, int64_t value, int64_t low, int64_t high)
+{
+    if (value < low || value > high)
+        core_fail(core, FINDING_BAD_ARGUMENT, "%s is %" PRId64 ", outside %" PRId64 "..%" PRId64, name, value, low,
+                  high);
+}
+
+struct operand scratch_operand(struct core *core, acsim_local tmp, uint64_t least, uint64_t most)
+{
+    if (tmp.size < least)
+        core_error(core, FINDING_LOCAL_OVERFLOW, "sharedTmpBuffer holds %u bytes, and the device needs %" PRIu64,
+                   tmp.size, least);
+    return local_operand("sharedTmpBuffer", ACCESS_WRITE | ACCESS_SCRATCH, tmp, smaller(tmp.size, most));
+}
+
+void issue_vector(struct core *core, enum flow flow, struct operand *operands, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (operands[i].footprint.run_size && operands[i].local.memory != ACSIM_UB)
+            core_fail(core, FINDING_BAD_ARGUMENT, "%s is not a tensor in UB", operands[i].role);
+    core_issue(core,
+               &(struct operation){.pipe = ACSIM_PIPE_V, .flow = flow, .operand_count = count, .operands = operands});
+}
+
+static struct extent span_of(const struct operand *operand)
+{
+    const struct footprint *shape = &operand->footprint;
+    bool one_run = shape->runs <= 1 && shape->repeats <= 1 && !shape->lane_mask;
+    struct extent extent = one_run ? (struct extent){0, (int64_t)shape->run_size} : footprint_extent(shape);
+    return (struct extent){operand->local.offset + extent.first, operand->local.offset + extent.end};
+}
+
+void check_apart(struct core *core, const struct operand *a, const struct operand *b)
+{
+    struct extent one = span_of(a), other = span_of(b);
+    int64_t first = (int64_t)larger(one.first, other.first), end = (int64_t)smaller(one.end, other.end);
+    if (first < end)
+        core_error(core, FINDING_OVERLAP, "%s and %s share bytes %" PRId64 "..%" PRId64 " of UB", a->role, b->role,
+                   first, end);
+}
