@@ -4,7 +4,7 @@ static void run(const void *untrusted)
 {
     const acsim_exp_args args = *(const acsim_exp_args *)untrusted;
     struct core *core = CORE_ENTER("exp");
-    uint32_t size = checked_size(core, args.type, FLOAT_TYPES, FLOAT_TYPES);
+    uint32_t size = checked_size(core, args.type, ACSIM_FLOAT_TYPES);
     check_range(core, "level", args.level, 0, UINT8_MAX);
     struct gm_span src = checked_span(core, "src", args.src, args.count, size);
     struct gm_span dst = checked_span(core, "dst", args.dst, args.count, size);

@@ -20,7 +20,7 @@ static void load_entries(acsim_local slot, uint64_t table, uint64_t channels, ui
 static uint32_t check_arguments(const acsim_quant_args *args)
 {
     struct core *core = CORE_ENTER("quant");
-    uint32_t size = checked_size(core, args->type, FLOAT_TYPES, FLOAT_TYPES);
+    uint32_t size = checked_size(core, args->type, ACSIM_FLOAT_TYPES);
     struct gm_span src = checked_span(core, "src", args->src, args->count, size);
     struct gm_span dst = checked_span(core, "dst", args->dst, args->count, 1);
     check_spans_apart(core, dst, src);

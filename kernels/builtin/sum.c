@@ -41,7 +41,7 @@ static void sum_branch(const struct job *job, uint64_t src, uint64_t bytes, uint
 static uint32_t check_arguments(const acsim_sum_args *args)
 {
     struct core *core = CORE_ENTER("sum");
-    uint32_t size = checked_size(core, args->type, FLOAT_TYPES, FLOAT_TYPES);
+    uint32_t size = checked_size(core, args->type, ACSIM_FLOAT_TYPES);
     check_range(core, "length", (int64_t)args->length, 1, INT64_MAX);
     check_range(core, "stride", (int64_t)args->stride, (int64_t)args->length, INT64_MAX);
     uint64_t count = args->rows ? smaller(product_or_max(args->rows - 1, args->stride), INT64_MAX) + args->length : 0;

@@ -81,6 +81,9 @@ enum sync_kind {
     SYNC_URMA_DRAINED,  /* address */
 };
 
+/* The id of a flag that a call sets and waits for by itself. A kernel's own ids are below it. */
+enum { SYNC_INTERNAL_FLAG = 8 };
+
 struct sync_event {
     enum sync_kind kind;
     acsim_pipe from;

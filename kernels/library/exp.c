@@ -42,7 +42,7 @@ void acsim_exp_taylor(acsim_dtype type, acsim_local dst, acsim_local src, const 
     struct core *core = CORE_ENTER("Exp");
     if (core_kind() == ACSIM_CORE_CUBE)
         return;
-    uint64_t size = checked_size(core, type, FLOAT_TYPES, FLOAT_TYPES);
+    uint64_t size = checked_size(core, type, ACSIM_FLOAT_TYPES);
     if (level == 0)
         core_fail(core, FINDING_UNSUPPORTED, "taylorExpandLevel 0 is not implemented");
     bool reuses = reuse_source && type == ACSIM_F32 && on_2201(core);

@@ -22,7 +22,7 @@ void acsim_quant(acsim_dtype type, acsim_local dst, acsim_local src, const acsim
     struct core *core = CORE_ENTER("AscendQuant");
     if (core_kind() == ACSIM_CORE_CUBE)
         return;
-    uint32_t size = checked_size(core, type, FLOAT_TYPES, FLOAT_TYPES);
+    uint32_t size = checked_size(core, type, ACSIM_FLOAT_TYPES);
     struct operand operands[] = {elements("dst", ACCESS_WRITE, dst, count, 1),
                                  elements("src", ACCESS_READ, src, count, size), scratch_for(core, tmp, count)};
     ISSUE_VECTOR(core, FLOW_LANES, operands);
@@ -51,7 +51,7 @@ void acsim_quant_channels(acsim_dtype type, acsim_local dst, acsim_local src, co
     struct core *core = CORE_ENTER("AscendQuant");
     if (core_kind() == ACSIM_CORE_CUBE)
         return;
-    uint32_t size = checked_size(core, type, FLOAT_TYPES, FLOAT_TYPES), period = channels->count;
+    uint32_t size = checked_size(core, type, ACSIM_FLOAT_TYPES), period = channels->count;
     check_channels(core, channels, count);
     bool narrows = type == ACSIM_F32 && on_2201(core) && !channels->preserve;
     unsigned access = narrows ? ACCESS_UPDATE : ACCESS_READ;

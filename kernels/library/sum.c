@@ -43,7 +43,7 @@ void acsim_sum(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_l
     struct core *core = CORE_ENTER("Sum");
     if (core_kind() == ACSIM_CORE_CUBE)
         return;
-    uint64_t size = checked_size(core, type, FLOAT_TYPES, FLOAT_TYPES);
+    uint64_t size = checked_size(core, type, ACSIM_FLOAT_TYPES);
     if (stride * size % BLOCK_SIZE)
         core_error(core, FINDING_MISALIGNED, "inner is %u, and %u elements of %s are not a multiple of 32 bytes",
                    stride, stride, acsim_dtype_name(type));

@@ -1,5 +1,7 @@
 #include "ops/reduce/checks.h"
 
+#include "core/launch.h"
+
 #include <inttypes.h>
 
 uint32_t checked_size(struct core *core, acsim_dtype type, uint32_t types_2201, uint32_t types_3510)
@@ -27,6 +29,51 @@ struct operand scratch_operand(struct core *core, acsim_local tmp, uint64_t leas
     return local_operand("sharedTmpBuffer", ACCESS_WRITE | ACCESS_SCRATCH, tmp, smaller(tmp.size, most));
 }
 
+void check_counted(struct core *core, acsim_dtype type, acsim_lanes lanes, uint32_t size)
+{
+    if (acsim_dtype_bits(type) == size * 8 && lanes.form != ACSIM_LANES_COUNT)
+        core_fail(core, FINDING_BAD_ARGUMENT, "%s takes %s only with a count", core->chip->name,
+                  acsim_dtype_name(type));
+}
+
+struct operand packed_operand(const struct lanes *lanes, const char *role, unsigned access, acsim_local view,
+                              uint32_t size, int64_t stride)
+{
+    struct operand operand = local_operand(role, access, view, lanes->repeats ? lanes->span * size : 0);
+    struct footprint *shape = &operand.footprint;
+    shape->repeats = lanes->repeats;
+    shape->run_stride = BLOCK_SIZE;
+    shape->repeat_stride = stride;
+    shape->lane_bits = size * 8;
+    shape->lane_mask = lanes->has_gaps ? lanes->mask : NULL;
+    if (lanes->last_span != lanes->span)
+        shape->byte_limit = lanes_length(lanes) * size;
+    return operand;
+}
+
+/* The device takes a free event id and waits at once, so no flag of the kernel's own is involved. */
+static void order_pipes(struct core *core, acsim_pipe from, acsim_pipe to)
+{
+    core_sync(core, &(struct sync_event){SYNC_FLAG_SET, from, to, SYNC_INTERNAL_FLAG});
+    core_sync(core, &(struct sync_event){SYNC_FLAG_WAIT, from, to, SYNC_INTERNAL_FLAG});
+}
+
+void pass_through_scalar(struct core *core, bool stores)
+{
+    order_pipes(core, ACSIM_PIPE_V, ACSIM_PIPE_S);
+    if (stores) {
+        order_pipes(core, ACSIM_PIPE_S, ACSIM_PIPE_V);
+        order_pipes(core, ACSIM_PIPE_S, ACSIM_PIPE_MTE3);
+    }
+}
+
+uint64_t read_register(struct core *core, uint64_t value)
+{
+    if (!core->launch->kernel.manual_sync)
+        pass_through_scalar(core, false);
+    return value;
+}
+
 void issue_vector(struct core *core, enum flow flow, struct operand *operands, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
@@ -44,11 +91,12 @@ static struct extent span_of(const struct operand *operand)
     return (struct extent){operand->local.offset + extent.first, operand->local.offset + extent.end};
 }
 
-void check_apart(struct core *core, const struct operand *a, const struct operand *b)
+bool check_apart(struct core *core, const struct operand *a, const struct operand *b)
 {
     struct extent one = span_of(a), other = span_of(b);
     int64_t first = (int64_t)larger(one.first, other.first), end = (int64_t)smaller(one.end, other.end);
     if (first < end)
         core_error(core, FINDING_OVERLAP, "%s and %s share bytes %" PRId64 "..%" PRId64 " of UB", a->role, b->role,
                    first, end);
+    return first >= end;
 }

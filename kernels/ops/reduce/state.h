@@ -1,9 +1,14 @@
 #ifndef OPS_REDUCE_STATE_H
 #define OPS_REDUCE_STATE_H
 
-/* Per core; starts zeroed. */
+#include <stdint.h>
+
+/* The registers that instructions leave results in. Per core; starts zeroed. */
 struct reduce_state {
-    int unused;
+    uint64_t sum;
+    uint64_t extreme;
+    uint64_t gathered;
+    uint64_t merged;
 };
 
 #endif

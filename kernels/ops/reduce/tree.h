@@ -15,12 +15,17 @@ enum { TREE_STEP = 8, TREE_SLACK = TREE_STEP * 8 * 4 };
 struct tree {
     tree_loop *of_two;
     tree_loop *of_eight;
+    /* Joins the first `count` elements of src to those of dst, lane by lane. */
+    tree_loop *lane_by_lane;
     uint32_t element_size;
 };
 
 enum tree_type { TREE_F16, TREE_F16_SATURATING, TREE_F32, TREE_I32, TREE_U32, TREE_TYPE_COUNT };
 
 SIMD_DECLARE(trees, const struct tree, [TREE_TYPE_COUNT][ACSIM_REDUCTION_COUNT]);
+
+/* The first of a repeat's lanes that is set in `mask` and holds the bits `value`, or any NaN. There must be one. */
+SIMD_DECLARE(find_lane, uint32_t, (acsim_dtype type, const uint8_t *repeat, const uint64_t *mask, uint32_t value));
 
 /* Integers narrower than 32 bits are to be widened first. Only sums saturate. */
 const struct tree *tree_find(acsim_reduction reduction, acsim_dtype type, bool saturating);

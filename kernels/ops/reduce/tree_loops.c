@@ -32,19 +32,28 @@ SIMD_INLINE f32v join_integers(enum tree_type type, acsim_reduction reduction, f
     return reduction == ACSIM_REDUCE_MAX ? simd_select(greater, a, b) : simd_select(greater, b, a);
 }
 
-/* One level of the tree over the lanes of a and then b. */
-SIMD_INLINE f32v join(enum tree_type type, acsim_reduction reduction, f32v a, f32v b)
+SIMD_INLINE f32v round_sum(enum tree_type type, f32v sum)
 {
-    if (type == TREE_I32 || type == TREE_U32)
-        return join_integers(type, reduction, simd_evens(a, b), simd_odds(a, b));
-    if (reduction == ACSIM_REDUCE_MAX)
-        return simd_max(simd_evens(a, b), simd_odds(a, b));
-    if (reduction == ACSIM_REDUCE_MIN)
-        return simd_min(simd_evens(a, b), simd_odds(a, b));
-    f32v sum = simd_pair_add(a, b);
     if (type == TREE_F16_SATURATING)
         sum = simd_saturate(sum, 65504);
     return type == TREE_F32 ? sum : simd_round_f16(sum);
+}
+
+SIMD_INLINE f32v join_lanes(enum tree_type type, acsim_reduction reduction, f32v a, f32v b)
+{
+    if (type == TREE_I32 || type == TREE_U32)
+        return join_integers(type, reduction, a, b);
+    if (reduction == ACSIM_REDUCE_SUM)
+        return round_sum(type, a + b);
+    return reduction == ACSIM_REDUCE_MAX ? simd_max(a, b) : simd_min(a, b);
+}
+
+/* One level of the tree over the lanes of a and then b. */
+SIMD_INLINE f32v join(enum tree_type type, acsim_reduction reduction, f32v a, f32v b)
+{
+    if (reduction == ACSIM_REDUCE_SUM && type != TREE_I32 && type != TREE_U32)
+        return round_sum(type, simd_pair_add(a, b));
+    return join_lanes(type, reduction, simd_evens(a, b), simd_odds(a, b));
 }
 
 SIMD_INLINE f32v join_four(enum tree_type type, acsim_reduction reduction, const uint8_t *src, size_t vector)
@@ -58,9 +67,14 @@ SIMD_INLINE void fold(enum tree_type type, acsim_reduction reduction, size_t gro
                       size_t count)
 {
     for (size_t i = 0; i < count / SIMD_LANES; i++) {
-        f32v low = group == 2 ? load(type, src, 2 * i) : join_four(type, reduction, src, 8 * i);
-        f32v high = group == 2 ? load(type, src, 2 * i + 1) : join_four(type, reduction, src, 8 * i + 4);
-        store(type, dst + i * SIMD_LANES * size_of(type), join(type, reduction, low, high));
+        f32v result;
+        if (group == 1)
+            result = join_lanes(type, reduction, load(type, dst, i), load(type, src, i));
+        else if (group == 2)
+            result = join(type, reduction, load(type, src, 2 * i), load(type, src, 2 * i + 1));
+        else
+            result = join(type, reduction, join_four(type, reduction, src, 8 * i), join_four(type, reduction, src, 8 * i + 4));
+        store(type, dst + i * SIMD_LANES * size_of(type), result);
     }
 }
 
@@ -77,9 +91,22 @@ SIMD_INLINE void fold(enum tree_type type, acsim_reduction reduction, size_t gro
     {                                                                                                                  \
         fold(TREE_##type, ACSIM_REDUCE_##reduction, group, dst, src, count);                                           \
     }
-#define AS_LOOPS(type, reduction, size) AS_LOOP(type, reduction, 2) AS_LOOP(type, reduction, 8)
+#define AS_LOOPS(type, reduction, size) AS_LOOP(type, reduction, 1) AS_LOOP(type, reduction, 2) AS_LOOP(type, reduction, 8)
 TREES(AS_LOOPS)
 
 #define AS_TREE(type, reduction, size)                                                                                 \
-    [TREE_##type][ACSIM_REDUCE_##reduction] = {fold_##type##_##reduction##_2, fold_##type##_##reduction##_8, size},
+    [TREE_##type][ACSIM_REDUCE_##reduction] = {fold_##type##_##reduction##_2, fold_##type##_##reduction##_8, fold_##type##_##reduction##_1, size},
 const struct tree SIMD_NAME(trees)[TREE_TYPE_COUNT][ACSIM_REDUCTION_COUNT] = {TREES(AS_TREE)};
+
+uint32_t SIMD_NAME(find_lane)(acsim_dtype type, const uint8_t *repeat, const uint64_t *mask, uint32_t value)
+{
+    bool narrow = type == ACSIM_F16;
+    int32_t magnitude = narrow ? INT16_MAX : INT32_MAX, infinity = narrow ? 0x7c00 : type == ACSIM_F32 ? 0x7f800000 : INT32_MAX;
+    for (uint32_t lane = 0;; lane += SIMD_LANES) {
+        i32v bits = narrow ? simd_load_u16(repeat + lane * 2) : simd_load_i32(repeat + lane * 4);
+        i32v matches = (bits == (int32_t)value) | ((bits & magnitude) > infinity);
+        uint32_t found = simd_mask_bits(matches) & (uint32_t)(mask[lane / 64] >> lane % 64);
+        if (found)
+            return lane + __builtin_ctz(found);
+    }
+}
