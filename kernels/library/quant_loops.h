@@ -16,6 +16,6 @@ struct quant_job {
 SIMD_DECLARE(quant_loop, void, (const struct quant_job *job, uint8_t *dst, const uint8_t *src, size_t count));
 
 /* Replaces floats by their half values, side by side from the start. */
-SIMD_DECLARE(narrow_in_place, void, (uint8_t *values, size_t count));
+SIMD_DECLARE(narrow_in_place, void, (uint8_t * values, size_t count));
 
 #endif

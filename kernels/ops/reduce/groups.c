@@ -78,8 +78,9 @@ void acsim_reduce_repeats(acsim_reduction reduction, acsim_dtype type, acsim_loc
         }
     }
     if (!sums)
-        core->reduce.extreme = arrange(ACSIM_VALUE_INDEX, saturates ? saturate_half(batch.extreme.value) : batch.extreme.value,
-                                       batch.extreme.repeat * lanes.per_repeat + batch.extreme.lane, 4);
+        core->reduce.extreme =
+            arrange(ACSIM_VALUE_INDEX, saturates ? saturate_half(batch.extreme.value) : batch.extreme.value,
+                    batch.extreme.repeat * lanes.per_repeat + batch.extreme.lane, 4);
 }
 
 /* dav-2201 writes nothing for a group with no selected lane. dav-3510 writes the neutral value. */

@@ -73,7 +73,8 @@ SIMD_INLINE void fold(enum tree_type type, acsim_reduction reduction, size_t gro
         else if (group == 2)
             result = join(type, reduction, load(type, src, 2 * i), load(type, src, 2 * i + 1));
         else
-            result = join(type, reduction, join_four(type, reduction, src, 8 * i), join_four(type, reduction, src, 8 * i + 4));
+            result = join(type, reduction, join_four(type, reduction, src, 8 * i),
+                          join_four(type, reduction, src, 8 * i + 4));
         store(type, dst + i * SIMD_LANES * size_of(type), result);
     }
 }
@@ -91,17 +92,21 @@ SIMD_INLINE void fold(enum tree_type type, acsim_reduction reduction, size_t gro
     {                                                                                                                  \
         fold(TREE_##type, ACSIM_REDUCE_##reduction, group, dst, src, count);                                           \
     }
-#define AS_LOOPS(type, reduction, size) AS_LOOP(type, reduction, 1) AS_LOOP(type, reduction, 2) AS_LOOP(type, reduction, 8)
+#define AS_LOOPS(type, reduction, size)                                                                                \
+    AS_LOOP(type, reduction, 1) AS_LOOP(type, reduction, 2) AS_LOOP(type, reduction, 8)
 TREES(AS_LOOPS)
 
 #define AS_TREE(type, reduction, size)                                                                                 \
-    [TREE_##type][ACSIM_REDUCE_##reduction] = {fold_##type##_##reduction##_2, fold_##type##_##reduction##_8, fold_##type##_##reduction##_1, size},
+    [TREE_##type][ACSIM_REDUCE_##reduction] = {fold_##type##_##reduction##_2, fold_##type##_##reduction##_8,           \
+                                               fold_##type##_##reduction##_1, size},
 const struct tree SIMD_NAME(trees)[TREE_TYPE_COUNT][ACSIM_REDUCTION_COUNT] = {TREES(AS_TREE)};
 
 uint32_t SIMD_NAME(find_lane)(acsim_dtype type, const uint8_t *repeat, const uint64_t *mask, uint32_t value)
 {
     bool narrow = type == ACSIM_F16;
-    int32_t magnitude = narrow ? INT16_MAX : INT32_MAX, infinity = narrow ? 0x7c00 : type == ACSIM_F32 ? 0x7f800000 : INT32_MAX;
+    int32_t magnitude = narrow ? INT16_MAX : INT32_MAX, infinity = narrow              ? 0x7c00
+                                                                   : type == ACSIM_F32 ? 0x7f800000
+                                                                                       : INT32_MAX;
     for (uint32_t lane = 0;; lane += SIMD_LANES) {
         i32v bits = narrow ? simd_load_u16(repeat + lane * 2) : simd_load_i32(repeat + lane * 4);
         i32v matches = (bits == (int32_t)value) | ((bits & magnitude) > infinity);

@@ -94,7 +94,8 @@ static void create_floats(const struct core *core, const struct lanes *lanes, co
             indices.words16[i] = acsim_float_to_half(start + (float)i);
     }
     for (size_t at = direct * size; at < REPEAT_SIZE; at += BLOCK_SIZE)
-        adder->lane_by_lane(memcpy(indices.bytes + at, indices.bytes + at - BLOCK_SIZE, BLOCK_SIZE), step.bytes, direct);
+        adder->lane_by_lane(memcpy(indices.bytes + at, indices.bytes + at - BLOCK_SIZE, BLOCK_SIZE), step.bytes,
+                            direct);
 
     step = floats_of(type, (float)lanes->per_repeat);
     for (uint32_t repeat = 0; repeat < lanes->repeats; repeat++) {

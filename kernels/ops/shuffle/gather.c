@@ -100,7 +100,8 @@ void acsim_gather(acsim_dtype type, acsim_local dst, int32_t dst_repeat_stride, 
         return;
     scattered_mask mask;
     struct table table = read_table(core, &lanes, offsets, local_operand("src", ACCESS_READ, src, 0), base, size, mask);
-    struct operand to = lanes_operand(&lanes, "dst", ACCESS_WRITE, (acsim_strided){dst, 1, dst_repeat_stride}, size * 8);
+    struct operand to =
+        lanes_operand(&lanes, "dst", ACCESS_WRITE, (acsim_strided){dst, 1, dst_repeat_stride}, size * 8);
     issue(core, &table, &to);
     warn_in_place(core, dst, acsim_local_advance(src, base));
 
@@ -132,8 +133,10 @@ void acsim_scatter(acsim_dtype type, acsim_local dst, acsim_local src, int32_t s
     if (lanes.repeats == 0)
         return;
     scattered_mask mask;
-    struct table table = read_table(core, &lanes, offsets, local_operand("dst", ACCESS_WRITE, dst, 0), base, size, mask);
-    struct operand from = lanes_operand(&lanes, "src", ACCESS_READ, (acsim_strided){src, 1, src_repeat_stride}, size * 8);
+    struct table table =
+        read_table(core, &lanes, offsets, local_operand("dst", ACCESS_WRITE, dst, 0), base, size, mask);
+    struct operand from =
+        lanes_operand(&lanes, "src", ACCESS_READ, (acsim_strided){src, 1, src_repeat_stride}, size * 8);
     issue(core, &table, &from);
 
     for (uint32_t repeat = 0; repeat < lanes.repeats; repeat++) {
@@ -212,8 +215,9 @@ void acsim_interpolate(acsim_local dst, const acsim_interpolation *job, acsim_lo
     for (uint32_t row = 0, block = 0; row < lanes.repeats; row++) {
         uint8_t sums[REPEAT_BLOCKS][BLOCK_SIZE] = {0};
         for (uint32_t end = block + job->terms * REPEAT_BLOCKS; block < end; block++)
-            SIMD_ACTIVE(add_weighted_block)(sums[block % REPEAT_BLOCKS], piece_at(&table, block),
-                                            operands[1].data + block / blocks_per_weight * 2, core->vector.saturating);
+            SIMD_ACTIVE(add_weighted_block)
+            (sums[block % REPEAT_BLOCKS], piece_at(&table, block), operands[1].data + block / blocks_per_weight * 2,
+             core->vector.saturating);
         lanes_store(&lanes, &operands[3], row, (uint8_t *)sums);
     }
 }

@@ -29,7 +29,8 @@ static inline bool scattered_begin(const struct core *core, struct operand *oper
 
 static inline void scattered_mark(const struct operand *operand, scattered_mask mask, uint32_t address, uint32_t size)
 {
-    uint32_t shift = __builtin_ctz(operand->footprint.lane_bits / 8), first = (address - operand->local.offset) >> shift;
+    uint32_t shift = __builtin_ctz(operand->footprint.lane_bits / 8),
+             first = (address - operand->local.offset) >> shift;
     for (uint32_t lane = first; lane < first + (size >> shift); lane++)
         mask[lane / 64] |= UINT64_C(1) << lane % 64;
 }

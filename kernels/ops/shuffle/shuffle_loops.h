@@ -17,7 +17,8 @@ static inline void address_range_include(struct address_range *range, uint32_t a
 }
 
 /* Includes `base` plus each of `count` uint32_t offsets. */
-SIMD_DECLARE(include_addresses, void, (struct address_range * range, uint32_t base, const uint8_t *offsets, size_t count));
+SIMD_DECLARE(include_addresses, void,
+             (struct address_range * range, uint32_t base, const uint8_t *offsets, size_t count));
 
 enum { SORTED_TOGETHER = 32 };
 

@@ -96,7 +96,8 @@ static struct operand list_operand(struct core *core, const char *role, unsigned
     /* A single repeat starts one stride in. */
     uint32_t skipped = (repeats == 1 ? list->repeat_stride * BLOCK_SIZE : 0) + (list->high_half ? piece_size : 0);
     uint64_t end = (uint64_t)last + skipped + piece_size;
-    bool marks = scattered_begin(core, &operand, list->mask, smaller((uint64_t)first + skipped, INT32_MAX), end, piece_size);
+    bool marks =
+        scattered_begin(core, &operand, list->mask, smaller((uint64_t)first + skipped, INT32_MAX), end, piece_size);
     for (int i = 0; i < ACSIM_LIST_BLOCKS; i++) {
         list->starts[i] = list->views[i].offset - first;
         if (marks)
