@@ -140,7 +140,7 @@ Test(builtin, no_mix_of_extreme_arguments_faults_or_stalls)
         uint32_t type = pick(&seed, 0, 1);
         const void *args[] = {&(acsim_quant_args){at[0], at[1], n[0], type, NAN, 1, n[1], at[2], at[3]},
                               &(acsim_sum_args){at[0], at[1], n[0], n[1], n[2], type},
-                              &(acsim_exp_args){at[0], at[1], n[0], type, n[1]}};
+                              &(acsim_exp_args){at[0], at[1], n[0], type, n[1] | 1}};
         const char *name = (const char *[]){"quant", "sum", "exp"}[round % 3];
         uint32_t blocks = builtin_kernel_find(name)->blocks(args[round % 3], 48);
         struct run_result result = launch(name, args[round % 3]);
