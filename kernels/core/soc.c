@@ -18,6 +18,7 @@ static const acsim_chip dav_2201 = {
                     [ACSIM_BT] = KIB(1),
                     [ACSIM_FB] = KIB(2)},
     .ub_stack_end = 196480,
+    .ub_scratch_start = KIB(184),
     .allocation_padding = 32,
     .counter_megahertz = 50,
 };
@@ -33,6 +34,7 @@ static const acsim_chip dav_3510 = {
                     [ACSIM_BT] = KIB(4),
                     [ACSIM_FB] = KIB(4)},
     .ub_stack_end = KIB(248),
+    .ub_scratch_start = KIB(248),
     .counter_megahertz = 1000,
     .has_urma = true,
     .has_mutexes = true,

@@ -12,6 +12,7 @@ typedef struct acsim_chip {
     const char *name;                         /* "dav-2201" */
     uint32_t memory_size[ACSIM_MEMORY_COUNT]; /* bytes a kernel may address; 0 for GM */
     uint32_t ub_stack_end;                    /* where PopStackBuffer's view ends */
+    uint32_t ub_scratch_start;                /* where some vector calls keep a temporary */
     uint32_t allocation_padding;              /* bytes the allocator adds after rounding a size up to 32 */
     uint32_t counter_megahertz;               /* of GetSystemCycle */
     bool has_urma;

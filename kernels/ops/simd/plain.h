@@ -6,6 +6,17 @@
 
 #include <math.h>
 
+/* Inlined into every loop, these two would double the time that the loops take to compile. */
+__attribute__((noinline, const, unused)) static float widen_half(uint16_t bits)
+{
+    return acsim_half_to_float(bits);
+}
+
+__attribute__((noinline, const, unused)) static uint16_t narrow_half(float x)
+{
+    return acsim_float_to_half(x);
+}
+
 SIMD_INLINE int32_t clamp_lane(i32v x, int32_t low, int32_t high)
 {
     return x[0] < low ? low : x[0] > high ? high : x[0];
@@ -13,7 +24,7 @@ SIMD_INLINE int32_t clamp_lane(i32v x, int32_t low, int32_t high)
 
 SIMD_INLINE f32v simd_load_f16(const void *from)
 {
-    return (f32v){acsim_half_to_float((uint16_t)simd_load_u16(from)[0])};
+    return (f32v){widen_half((uint16_t)simd_load_u16(from)[0])};
 }
 
 SIMD_INLINE i32v simd_load_i16(const void *from)
@@ -42,7 +53,7 @@ SIMD_INLINE i32v simd_load_u8(const void *from)
 
 SIMD_INLINE void simd_store_f16_raw(void *to, f32v x)
 {
-    simd_store_u16(to, (i32v){acsim_float_to_half(x[0])});
+    simd_store_u16(to, (i32v){narrow_half(x[0])});
 }
 
 SIMD_INLINE void simd_store_i16(void *to, i32v x)
@@ -69,7 +80,7 @@ SIMD_INLINE void simd_store_u8(void *to, i32v x)
 
 SIMD_INLINE f32v simd_round_f16(f32v x)
 {
-    return (f32v){acsim_half_to_float(acsim_float_to_half(x[0]))};
+    return (f32v){widen_half(narrow_half(x[0]))};
 }
 
 SIMD_INLINE f32v simd_rint(f32v x)

@@ -7,7 +7,10 @@
 struct vector_state {
     uint64_t masked_off[2]; /* the complement of the mask, low word first */
     bool counter_mode;
-    bool saturating; /* half and bfloat16 results are kept finite */
+    bool saturating;       /* half and bfloat16 results are kept finite */
+    uint64_t ctrl_changed; /* the other bits of CTRL that differ from their defaults */
+    uint64_t deq_scale;
+    uint8_t compare_register[16];
 };
 
 /* Normal mode and a full mask, as InitSocState leaves them. */

@@ -10,14 +10,6 @@ namespace acsim
 template <class T> constexpr uint32_t unit_size = bits_of<T> < 8 ? 1 : bits_of<T> / 8;
 template <class T> constexpr uint32_t per_unit = bits_of<T> < 8 ? 2 : 1;
 
-template <class T> ACSIM_FORWARD uint64_t raw_bits(const T &value)
-{
-    static_assert(sizeof value <= sizeof(uint64_t), "a scalar has at most 64 bits");
-    uint64_t bits = 0;
-    __builtin_memcpy(&bits, &value, sizeof value);
-    return bits;
-}
-
 template <class T> ACSIM_FORWARD T from_raw_bits(uint64_t bits)
 {
     T value;

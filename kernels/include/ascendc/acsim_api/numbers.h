@@ -110,4 +110,12 @@ template <class T> ACSIM_FORWARD constexpr uint64_t bytes_of(uint64_t count)
 {
     return bits_of<T> == 4 ? count / 2 : count * (bits_of<T> / 8);
 }
+
+template <class T> ACSIM_FORWARD uint64_t raw_bits(const T &value)
+{
+    static_assert(sizeof value <= sizeof(uint64_t), "a scalar has at most 64 bits");
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof value);
+    return bits;
+}
 } // namespace acsim

@@ -1,1 +1,7 @@
+// The element-wise part of the vector API.
 #pragma once
+
+#include "arithmetic.h"
+#include "cast.h"
+#include "compare.h"
+#include "ctrl.h"
