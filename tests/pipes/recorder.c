@@ -18,7 +18,10 @@ static void begin(struct core *core)
 static void note_operation(struct core *core, const struct operation *operation)
 {
     (void)core;
-    NOTE("%s@%s", operation->operands[0].access & ACCESS_WRITE ? "write" : "read", pipe_name(operation->pipe));
+    unsigned access = 0;
+    for (uint32_t i = 0; i < operation->operand_count; i++)
+        access |= operation->operands[i].access;
+    NOTE("%s@%s", access & ACCESS_WRITE ? "write" : "read", pipe_name(operation->pipe));
 }
 
 static void note_sync(struct core *core, const struct sync_event *event)

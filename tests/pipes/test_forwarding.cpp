@@ -1,7 +1,10 @@
 // The Ascend C overloads reach the right C calls. Most run on the implicit core, where a test can assert as it goes.
+#define __NPU_ARCH__ 3510
+
 #include "pipes/recorder.h"
 
 #include <criterion/criterion.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <acsim/autofuse/utils.h>
@@ -10,7 +13,7 @@ using namespace AscendC;
 
 TestSuite(forwarding, .timeout = 30);
 
-template <class Body> static const char *trace_of(const Body &body, const char *soc = nullptr)
+template <class Body> static const char *trace_of(const Body &body, const char *soc = "dav-2201")
 {
     run_result result = run_kernel(body, {soc, 1, ACSIM_KERNEL_VECTOR, false, &recorder});
     expect_clean(result);
@@ -23,6 +26,10 @@ static_assert(acsim::dtype_of<TensorTrait<half>> == ACSIM_F16 && acsim::dtype_of
 static_assert(GetPhyType(TPosition::B2) == Hardware::L0B && GetPhyType(TPosition::LCM) == Hardware::UB);
 static_assert(Std::is_floating_point_v<const half> && SupportType<half, float, half>() && !SupportType<int, half>());
 static_assert(Std::get<1>(Std::make_tuple(1, 2.5F)) == 2.5F && AlignUp(33, ONE_BLK_SIZE) == 64);
+
+static_assert(NumericLimits<half>::Max() == 65504 && NumericLimits<float>::Min() == __FLT_MIN__);
+static_assert(NumericLimits<int16_t>::Lowest() == -32768 && NumericLimits<uint32_t>::Max() == UINT32_MAX);
+static_assert(NumericLimits<bfloat16_t>::SignalingNaN().bits == 0x7fa0 && NumericLimits<int8_t>::Max() == 127);
 
 constexpr auto tiled = MakeLayout(MakeShape(MakeShape(2, 3), 4), MakeStride(MakeStride(1, 8), 2));
 static_assert(tiled(MakeCoord(MakeCoord(1, 2), 3)) == 1 + 16 + 6 && Crd2Idx(MakeCoord(5, 3), tiled) == 23);
@@ -53,6 +60,67 @@ Test(forwarding, tensors_index_slice_and_reinterpret)
     const uint32_t shape[] = {2, 4};
     global.SetShapeInfo(ShapeInfo(2, shape, DataFormat::NZ));
     cr_expect(GetShapeSize(global.GetShapeInfo()) == 8 && global.GetShapeInfo().originalShape[1] == 4);
+}
+
+Test(forwarding, operators_compute_over_whole_tensors)
+{
+    LocalMemAllocator<> ub;
+    const LocalTensor<float> a = ub.Alloc<float, 64>(), b = ub.Alloc<float, 64>();
+    LocalTensor<float> c = ub.Alloc<float, 64>();
+    LocalTensor<uint8_t> mask = ub.Alloc<uint8_t, 32>();
+    NumericLimits<float>::Infinity(c, 64);
+    for (int i = 0; i < 64; i++) {
+        a.SetValue(i, i);
+        b.SetValue(i, 3);
+    }
+    mask = a < b;
+    cr_expect(mask(0) == 7 && mask(7) == 0 && c(63) == __builtin_inff());
+    c = a - b;
+    c = c / b;
+    cr_expect(c(63) == 20 && c.address_.bufferAddr == 512);
+    LocalTensor<int32_t> bits = c.ReinterpretCast<int32_t>();
+    bits = a.ReinterpretCast<int32_t>() & b.ReinterpretCast<int32_t>();
+    cr_expect_eq(c(63), 3);
+}
+
+Test(forwarding, a_tensor_survives_a_spill_and_goes_to_a_file)
+{
+    static int32_t workspace[32], saved[9];
+    static int32_t failed;
+    static char path[64];
+    FILE *file = tmpfile();
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+    const auto body = [] {
+        TPipe pipe;
+        GlobalTensor<int32_t> spill;
+        spill.SetGlobalBuffer(workspace);
+        pipe.InitSpmBuffer(spill, sizeof workspace);
+        const LocalTensor<int32_t> before(TPosition::VECCALC, 0, 8), after(TPosition::VECCALC, 32, 8);
+        before.SetValue(7, 77);
+        pipe.WriteSpmBuffer(before, 8, 16);
+        pipe.ReadSpmBuffer(after, {1, 1, 0, 0}, 16);
+        failed = after.ToFile(path);
+    };
+    cr_expect_str_eq(trace_of(body), "write@S +V_MTE3:0 -V_MTE3:0 +MTE2_MTE3:0 -MTE2_MTE3:0 write@MTE3 +MTE3_MTE2:0 "
+                                     "-MTE3_MTE2:0 +MTE3_V:0 -MTE3_V:0 +V_MTE2:0 -V_MTE2:0 write@MTE2 +MTE2_MTE3:0 "
+                                     "-MTE2_MTE3:0 +MTE2_V:0 -MTE2_V:0 |ALL read@S |ALL");
+    cr_expect(!failed && fread(saved, 4, 9, file) == 8 && saved[7] == 77 && workspace[23] == 77);
+    fclose(file);
+}
+
+Test(forwarding, mutexes_and_narrow_barriers_on_dav_3510)
+{
+    static constexpr SyncAllConfig narrow = {PIPE_MTE3, PIPE_MTE2};
+    const auto body = [] {
+        AllocMutexID();
+        const MutexID id = AllocMutexID();
+        Mutex::Lock<PIPE_V>(id);
+        Mutex::Unlock<PIPE_V>(id);
+        ReleaseMutexID(id);
+        SyncAll<true, narrow>();
+        SyncAll();
+    };
+    cr_expect_str_eq(trace_of(body, "dav-3510"), "(V:1 V:1) |ALL");
 }
 
 Test(forwarding, every_form_of_queue_emits_its_flags)
@@ -210,6 +278,10 @@ Test(forwarding, scalar_helpers)
     cr_expect(GetBitCount<0>(0xff) == 56 && ScalarGetSFFValue<0>(7) == 3 && GetSFFValue<1>(0) == -1);
     cr_expect(Mod(5U, -2) == 1 && Mod(7.5F, 2) == 1 && Ceiling(Rational(60, 32)) == 2 && Floor(INT64_MIN) == INT64_MIN);
     cr_expect(AfInfinity<half>() > half(65504));
+
+    cr_expect((Cast<float, int32_t, RoundMode::CAST_FLOOR>(-0.5F) == -1));
+    cr_expect((ScalarCast<float, half, RoundMode::CAST_ODD>(2048.5F) == 2050));
+    cr_expect(Cast(Cast(257.0F)) == 256 && ToFloat(ToBfloat16(259.0F)) == 260);
 
     int16_t word = 0;
     WriteGmByPassDCache<int16_t>(&word, -3);

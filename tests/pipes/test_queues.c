@@ -312,6 +312,14 @@ PAIR(a_pool_holds_its_length_until_it_is_reset, "local-overflow", "do not fit a 
     }
 }
 
+PAIR(a_spill_fits_its_buffer, "gm-out-of-bounds", "bytes 64..160 of a spill buffer of 128")
+{
+    static uint8_t spill[160];
+    pipe->spill = spill;
+    pipe->spill_size = bug ? 128 : 160;
+    acsim_spill_begin(pipe, true, 64, 96);
+}
+
 PAIR(a_wait_needs_a_set_in_the_same_direction, "event-misuse", "flag V_MTE2 1, which nothing")
 {
     acsim_flag_set(MTE2_V, 1);

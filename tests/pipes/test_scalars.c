@@ -40,6 +40,29 @@ Test(scalars, every_half_and_bfloat16_converts_exactly_and_every_tie_goes_to_eve
     check_format(7, acsim_bfloat16_to_float, acsim_double_to_bfloat16);
 }
 
+Test(scalars, casts_round_as_named_and_saturate)
+{
+    const float values[] = {2.5F, -2.5F, 3.5F, -0.2F, 3e9F, -INFINITY, NAN};
+    const int32_t expected[][7] = {
+        [ACSIM_ROUND_RINT] = {2, -2, 4, 0, INT32_MAX, INT32_MIN, 0},
+        [ACSIM_ROUND_FLOOR] = {2, -3, 3, -1, INT32_MAX, INT32_MIN, 0},
+        [ACSIM_ROUND_CEIL] = {3, -2, 4, 0, INT32_MAX, INT32_MIN, 0},
+        [ACSIM_ROUND_AWAY] = {3, -3, 4, 0, INT32_MAX, INT32_MIN, 0},
+    };
+    for (acsim_rounding mode = ACSIM_ROUND_RINT; mode <= ACSIM_ROUND_AWAY; mode++)
+        for (int i = 0; i < 7; i++)
+            cr_expect_eq(acsim_scalar_to_int32(values[i], mode), expected[mode][i], "mode %d of %g", mode, values[i]);
+
+    uint32_t wrong = 0;
+    for (uint32_t bits = 0; bits < 0x7c00; bits++) {
+        float value = (float)value_of(bits, 10), next = (float)value_of(bits + 1, 10);
+        wrong += acsim_scalar_to_odd_half(value) != bits;
+        wrong += acsim_scalar_to_odd_half(nextafterf(value, next)) != (bits | 1);
+        wrong += acsim_scalar_to_odd_half(-nextafterf(next, value)) != (bits | 0x8001);
+    }
+    cr_expect_eq(wrong, 0);
+}
+
 Test(scalars, bit_counts_give_the_reference_pages_answers)
 {
     cr_expect_eq(acsim_leading_zeros(0x0100000000000020), 7);

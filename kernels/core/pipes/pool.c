@@ -87,6 +87,7 @@ void acsim_tpipe_init(acsim_tpipe *pipe)
     reset_modes(core);
 
     pipe->pool = (acsim_pool){.slots = pipe->slots, .slot_capacity = ACSIM_TPIPE_BUFFERS};
+    pipe->spill = NULL;
     pipe->older = core->pipes.tpipe;
     core->pipes.tpipe = pipe;
     pipe->primed = alone && core_kind() == ACSIM_CORE_CUBE;

@@ -3,6 +3,7 @@
 
 #include <acsim/scalar.h>
 #include <inttypes.h>
+#include <math.h>
 
 static void *issue_scalar(struct core *core, struct operand *operand, enum flow flow)
 {
@@ -98,6 +99,25 @@ void reset_modes(struct core *core)
 void acsim_init_soc_state(void)
 {
     reset_modes(CORE_ENTER("InitSocState"));
+}
+
+int32_t acsim_scalar_to_int32(float value, acsim_rounding rounding)
+{
+    float whole = rounding == ACSIM_ROUND_FLOOR   ? floorf(value)
+                  : rounding == ACSIM_ROUND_CEIL  ? ceilf(value)
+                  : rounding == ACSIM_ROUND_AWAY  ? roundf(value)
+                  : rounding == ACSIM_ROUND_TRUNC ? truncf(value)
+                                                  : rintf(value);
+    return isnan(whole) ? 0 : whole >= 0x1p31F ? INT32_MAX : whole < -0x1p31F ? INT32_MIN : (int32_t)whole;
+}
+
+uint16_t acsim_scalar_to_odd_half(float value)
+{
+    uint16_t bits = acsim_float_to_half(value);
+    float nearest = acsim_half_to_float(bits);
+    if (nearest == value || isnan(value))
+        return bits;
+    return (bits - (fabsf(nearest) > fabsf(value))) | 1;
 }
 
 int64_t acsim_system_cycle(void)

@@ -1,8 +1,9 @@
-/* Descriptions of tensors: places and shapes. */
+/* A tensor as a whole: its place, its shape, and its bytes as a file. */
 #include "core/core.h"
 
 #include <acsim/tensor.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 acsim_local acsim_local_place(acsim_position position, uint64_t offset, uint64_t size)
@@ -16,6 +17,19 @@ acsim_local acsim_local_place(acsim_position position, uint64_t offset, uint64_t
         core_warn(core, FINDING_LOCAL_OVERFLOW, "it covers bytes %" PRIu64 "..%" PRIu64 " of %s, which holds %u on %s",
                   offset, offset + size, memory_name(memory), core->chip->memory_size[memory], core->chip->name);
     return (acsim_local){offset, size, 0, memory};
+}
+
+bool acsim_local_save(acsim_local view, const char *path)
+{
+    struct core *core = CORE_ENTER("ToFile");
+    struct operand tensor[] = {{.role = "the tensor", .access = ACCESS_READ, .local = view, .footprint = {view.size}}};
+    core_sync(core, &(struct sync_event){.kind = SYNC_PIPE_BARRIER, .from = ACSIM_PIPE_ALL});
+    CORE_ISSUE(core, ACSIM_PIPE_S, FLOW_MIXED, tensor);
+    FILE *file = fopen(path, "wbe");
+    if (!file)
+        return false;
+    bool written = view.size == 0 || fwrite(tensor->data, view.size, 1, file) == 1;
+    return fclose(file) == 0 && written;
 }
 
 void acsim_shape_copy(uint32_t *shape, uint32_t capacity, const uint32_t *given, uint32_t count)

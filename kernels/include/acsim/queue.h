@@ -68,6 +68,8 @@ typedef struct acsim_tpipe {
     acsim_pool pool;
     struct acsim_tpipe *older; /* among the core's live ones */
     bool primed;               /* holds a cube core's standing flags */
+    int32_t spill_size;
+    void *spill; /* GM that InitSpmBuffer gave, or NULL */
     acsim_slot slots[ACSIM_TPIPE_BUFFERS];
 } acsim_tpipe;
 
@@ -120,6 +122,11 @@ ACSIM_API void acsim_tpipe_destroy(acsim_tpipe *pipe, bool barrier);
 ACSIM_API acsim_tpipe *acsim_tpipe_current(void);
 /* The UB that the current TPipe has not handed out. Nothing is reserved. */
 ACSIM_API acsim_local acsim_stack_buffer(void);
+
+/* These stand around a copy of `size` bytes to or from the spill buffer, and order it against the other pipes. The
+ * first gives the address at `offset`. */
+ACSIM_API void *acsim_spill_begin(const acsim_tpipe *pipe, bool writing, int64_t offset, int64_t size);
+ACSIM_API void acsim_spill_end(bool writing);
 
 /* InitBuffer: gives the queue `count` buffers of `size` bytes, rounded up to 32. */
 ACSIM_API void acsim_pool_init_queue(acsim_pool *pool, acsim_queue *queue, uint32_t count, uint32_t size);

@@ -2,7 +2,7 @@
 #ifndef ACSIM_SCALAR_H
 #define ACSIM_SCALAR_H
 
-#include <acsim/core.h>
+#include <acsim/vector.h>
 
 ACSIM_BEGIN_C
 
@@ -22,6 +22,11 @@ ACSIM_API int64_t acsim_program_counter(void);
 /* Each core has its own pointer, which starts NULL. */
 ACSIM_API void acsim_set_system_workspace(void *workspace);
 ACSIM_API uint8_t *acsim_system_workspace(void);
+
+/* Saturates, and NaN gives 0. */
+ACSIM_API int32_t acsim_scalar_to_int32(float value, acsim_rounding rounding);
+/* The bits of the half that is `value` truncated, with its last bit set if that was inexact. */
+ACSIM_API uint16_t acsim_scalar_to_odd_half(float value);
 
 static inline int64_t acsim_leading_zeros(uint64_t value)
 {

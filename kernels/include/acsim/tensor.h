@@ -59,6 +59,9 @@ static inline uint8_t acsim_int4_set(uint8_t byte, uint64_t index, int value)
 /* A view placed by hand, which is held to its memory alone. */
 ACSIM_API acsim_local acsim_local_place(acsim_position position, uint64_t offset, uint64_t size);
 
+/* Writes the view's bytes to a file. False, with errno set, if that fails. */
+ACSIM_API bool acsim_local_save(acsim_local view, const char *path);
+
 /* Fills in a ShapeInfo's dimensions, of which there is room for `capacity`. */
 ACSIM_API void acsim_shape_copy(uint32_t *shape, uint32_t capacity, const uint32_t *given, uint32_t count);
 ACSIM_API uint64_t acsim_shape_size(const uint32_t *shape, uint32_t count);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "acsim_api/dialect.h"
+#include "acsim_api/composite.h"
 #include "acsim_api/hcomm.h"
 #include "acsim_api/library.h"
 #include "acsim_api/move.h"

@@ -1,6 +1,7 @@
 // TPipe, its queues and pools, and LocalMemAllocator.
 #pragma once
 
+#include "data_copy.h"
 #include "standard.h"
 #include "sync.h"
 
@@ -270,7 +271,41 @@ public:
         return GetAbsAddr<pos, uint8_t>(offset, len).address_;
     }
 
-    acsim_tpipe pipe_; // first, for GetTPipePtr
+    template <class T> ACSIM_FORWARD void InitSpmBuffer(const GlobalTensor<T> &workspace, int32_t bufferSize)
+    {
+        pipe_.spill = workspace.GetPhyAddr();
+        pipe_.spill_size = bufferSize;
+    }
+    // `extent` is a count or a DataCopyParams.
+    template <class T, class Extent = DataCopyParams>
+    ACSIM_FORWARD void WriteSpmBuffer(const LocalTensor<T> &src, const Extent &extent, int32_t offset = 0)
+    {
+        DataCopy(BeginSpill<T>(true, offset, extent), src, extent);
+        acsim_spill_end(true);
+    }
+    template <class T, class Extent = DataCopyParams>
+    ACSIM_FORWARD void ReadSpmBuffer(const LocalTensor<T> &dst, const Extent &extent, int32_t offset = 0)
+    {
+        DataCopy(dst, BeginSpill<T>(false, offset, extent), extent);
+        acsim_spill_end(false);
+    }
+
+private:
+    template <class T, class Extent> ACSIM_FORWARD GlobalTensor<T> BeginSpill(bool writing, int64_t offset, Extent extent)
+    {
+        int64_t size = 0;
+        if constexpr (std::is_integral_v<Extent>) {
+            size = acsim::bytes_of<T>(extent);
+        } else if (extent.blockCount) {
+            const int64_t gap = writing ? extent.dstStride : extent.srcStride;
+            size = ((extent.blockLen + gap) * extent.blockCount - gap) * ONE_BLK_SIZE;
+        }
+        GlobalTensor<T> place;
+        place.SetGlobalBuffer(static_cast<PrimT<T> *>(acsim_spill_begin(&pipe_, writing, offset * acsim::bits_of<T> / 8, size)));
+        return place;
+    }
+
+    acsim_tpipe pipe_; // the only member, for GetTPipePtr
 };
 #undef ACSIM_POOL_CALLS
 

@@ -3,6 +3,7 @@
 
 #include "types.h"
 
+#include <acsim/debug.h>
 #include <acsim/queue.h>
 
 #ifndef K_MAX_SHAPE_DIM
@@ -115,6 +116,12 @@ public:
         this->SetTensorTrait(layout);
     }
 
+    // `dst = a + b`, which computes into the tensor's memory.
+    template <class E, class = typename E::is_tensor_expression> ACSIM_FORWARD void operator=(const E &expression) const
+    {
+        expression.evaluate(*this);
+    }
+
     ACSIM_FORWARD PrimType GetValue(uint32_t index) const
     {
         return acsim::get_value<PrimType, acsim_local_element>(acsim::view(*this), index);
@@ -186,6 +193,17 @@ public:
     ACSIM_FORWARD TTagType GetUserTag() const
     {
         return *acsim_slot_tag(reinterpret_cast<acsim_slot *>(GetBufferHandle()));
+    }
+
+    ACSIM_FORWARD void Print() const { Print(GetSize()); }
+    ACSIM_FORWARD void Print(uint32_t len) const
+    {
+        acsim_dump_local(acsim::view(*this), {acsim::dtype_of<T>, 0, len, 0, nullptr});
+    }
+    ACSIM_FORWARD int32_t ToFile(const char *path) const { return !acsim_local_save(acsim::view(*this), path); }
+    template <class String> ACSIM_FORWARD auto ToFile(const String &path) const -> decltype(path.c_str(), 0)
+    {
+        return ToFile(path.c_str());
     }
 
     ACSIM_FORWARD void SetAddr(const TBuffAddr &address)
