@@ -70,9 +70,8 @@ static void destroy_tpipe(struct core *core, acsim_tpipe *pipe)
         flag_wait(core, ACSIM_PIPE_M, ACSIM_PIPE_MTE1, id);
 }
 
-void acsim_tpipe_init(acsim_tpipe *pipe)
+static void open_tpipe(struct core *core, acsim_tpipe *pipe)
 {
-    struct core *core = CORE_ENTER("TPipe");
     if (unlink_tpipe(core, pipe))
         destroy_tpipe(core, pipe);
     bool alone = !core->pipes.tpipe;
@@ -84,15 +83,26 @@ void acsim_tpipe_init(acsim_tpipe *pipe)
         release_all_ids(core);
     if (alone && core->launch->implicit)
         core->buffer_count = 0;
-    reset_modes(core);
 
     pipe->pool = (acsim_pool){.slots = pipe->slots, .slot_capacity = ACSIM_TPIPE_BUFFERS};
-    pipe->spill = NULL;
     pipe->older = core->pipes.tpipe;
     core->pipes.tpipe = pipe;
     pipe->primed = alone && core_kind() == ACSIM_CORE_CUBE;
     for (uint32_t id = 0; id < PRIMED_CUBE_FLAGS && pipe->primed; id++)
         flag_set(core, ACSIM_PIPE_M, ACSIM_PIPE_MTE1, event_reserve(core, ACSIM_PIPE_M, ACSIM_PIPE_MTE1, id, id + 1));
+}
+
+void acsim_tpipe_init(acsim_tpipe *pipe)
+{
+    struct core *core = CORE_ENTER("TPipe");
+    reset_modes(core);
+    pipe->spill = NULL;
+    open_tpipe(core, pipe);
+}
+
+void acsim_tpipe_reopen(acsim_tpipe *pipe)
+{
+    open_tpipe(CORE_ENTER("TPipe::Init"), pipe);
 }
 
 void acsim_tpipe_reset(acsim_tpipe *pipe)

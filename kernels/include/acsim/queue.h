@@ -115,6 +115,8 @@ static inline acsim_queue acsim_queue_at(acsim_position position, uint32_t depth
 /* Also resets the core's modes and event ids. The structure needs no initial value, and must not move until it is
  * destroyed. */
 ACSIM_API void acsim_tpipe_init(acsim_tpipe *pipe);
+/* Makes a destroyed one usable again, and leaves the modes alone. */
+ACSIM_API void acsim_tpipe_reopen(acsim_tpipe *pipe);
 /* Both wait for the flags of freed buffers. Destroying twice is harmless. */
 ACSIM_API void acsim_tpipe_reset(acsim_tpipe *pipe);
 ACSIM_API void acsim_tpipe_destroy(acsim_tpipe *pipe, bool barrier);

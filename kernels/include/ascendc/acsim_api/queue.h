@@ -230,9 +230,9 @@ template <TPosition pos, uint32_t bufIDSize = 4> class TBufPool
 class TPipe
 {
 public:
-    ACSIM_FORWARD TPipe() { Init(); }
+    ACSIM_FORWARD TPipe() { acsim_tpipe_init(&pipe_); }
     ACSIM_FORWARD ~TPipe() { Destroy(); }
-    ACSIM_FORWARD void Init() { acsim_tpipe_init(&pipe_); }
+    ACSIM_FORWARD void Init() { acsim_tpipe_reopen(&pipe_); }
     ACSIM_FORWARD void Reset() { acsim_tpipe_reset(&pipe_); }
     ACSIM_FORWARD void Destroy() { acsim_tpipe_destroy(&pipe_, true); }
     ACSIM_FORWARD void DestroyWithoutPipeAll() { acsim_tpipe_destroy(&pipe_, false); }
