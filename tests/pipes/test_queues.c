@@ -77,7 +77,8 @@ Test(queues, each_position_sets_and_waits_for_its_documented_flags)
         bool cube = i >= 3;
         route = cases[i].queue;
         struct run_result result =
-            run(two_tiles, false, (struct run_options){.type = cube ? ACSIM_KERNEL_CUBE : ACSIM_KERNEL_VECTOR});
+            run(two_tiles, false,
+                (struct run_options){.soc = "dav-2201", .type = cube ? ACSIM_KERNEL_CUBE : ACSIM_KERNEL_VECTOR});
         expect_clean(result);
         char tile[96], expected[384];
         snprintf(tile, sizeof tile, "+%s -%s +%s -%s", cases[i].forward, cases[i].forward, cases[i].back,

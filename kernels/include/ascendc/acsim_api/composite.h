@@ -20,8 +20,7 @@ namespace acsim
     }
 #define ACSIM_ARITHMETIC(op, Name) ACSIM_TENSOR_OPERATOR(op, Name, AscendC::Name(dst, a, b, dst.GetSize()))
 #define ACSIM_LOGIC(op, Name)                                                                                          \
-    ACSIM_TENSOR_OPERATOR(op, Name,                                                                                    \
-                          AscendC::Name(as_words(dst), as_words(a), as_words(b), as_words(dst).GetSize()))
+    ACSIM_TENSOR_OPERATOR(op, Name, AscendC::Name(as_words(dst), as_words(a), as_words(b), as_words(dst).GetSize()))
 #define ACSIM_COMPARISON(op, MODE)                                                                                     \
     ACSIM_TENSOR_OPERATOR(op, MODE, AscendC::Compare(dst, a, b, AscendC::CMPMODE::MODE, a.GetSize()))
 
@@ -47,9 +46,11 @@ namespace AscendC
 template <class T, class U, RoundMode mode> ACSIM_FORWARD U Cast(T value)
 {
     constexpr bool to_half = std::is_same_v<U, half> && mode == RoundMode::CAST_ODD;
-    constexpr bool to_integer = std::is_same_v<U, int32_t> && mode >= RoundMode::CAST_RINT && mode <= RoundMode::CAST_ROUND;
-    static_assert(std::is_same_v<T, float> && (to_half || to_integer),
-                  "a scalar Cast takes float to half with CAST_ODD, or to int32_t with CAST_RINT, _FLOOR, _CEIL or _ROUND");
+    constexpr bool to_integer =
+        std::is_same_v<U, int32_t> && mode >= RoundMode::CAST_RINT && mode <= RoundMode::CAST_ROUND;
+    static_assert(
+        std::is_same_v<T, float> && (to_half || to_integer),
+        "a scalar Cast takes float to half with CAST_ODD, or to int32_t with CAST_RINT, _FLOOR, _CEIL or _ROUND");
     if constexpr (to_half)
         return __builtin_bit_cast(half, acsim_scalar_to_odd_half(value));
     else
@@ -85,7 +86,10 @@ public:
         static_assert(exists, #Name " needs a floating-point type");                                                   \
         return __builtin_bit_cast(T, static_cast<Bits>(bits));                                                         \
     }                                                                                                                  \
-    static ACSIM_FORWARD void Name(const LocalTensor<T> &dst, uint32_t count) { Duplicate(dst, Name(), count); }
+    static ACSIM_FORWARD void Name(const LocalTensor<T> &dst, uint32_t count)                                          \
+    {                                                                                                                  \
+        Duplicate(dst, Name(), count);                                                                                 \
+    }
     ACSIM_LIMIT(Max, true, integer ? lowest_integer - 1 : infinity - 1)
     ACSIM_LIMIT(Lowest, true, integer ? lowest_integer : sign | (infinity - 1))
     ACSIM_LIMIT(Min, true, integer ? lowest_integer : unit)

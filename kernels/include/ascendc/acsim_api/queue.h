@@ -291,7 +291,8 @@ public:
     }
 
 private:
-    template <class T, class Extent> ACSIM_FORWARD GlobalTensor<T> BeginSpill(bool writing, int64_t offset, Extent extent)
+    template <class T, class Extent>
+    ACSIM_FORWARD GlobalTensor<T> BeginSpill(bool writing, int64_t offset, Extent extent)
     {
         int64_t size = 0;
         if constexpr (std::is_integral_v<Extent>) {
@@ -301,7 +302,8 @@ private:
             size = ((extent.blockLen + gap) * extent.blockCount - gap) * ONE_BLK_SIZE;
         }
         GlobalTensor<T> place;
-        place.SetGlobalBuffer(static_cast<PrimT<T> *>(acsim_spill_begin(&pipe_, writing, offset * acsim::bits_of<T> / 8, size)));
+        place.SetGlobalBuffer(
+            static_cast<PrimT<T> *>(acsim_spill_begin(&pipe_, writing, offset * acsim::bits_of<T> / 8, size)));
         return place;
     }
 

@@ -195,12 +195,18 @@ public:
         return *acsim_slot_tag(reinterpret_cast<acsim_slot *>(GetBufferHandle()));
     }
 
-    ACSIM_FORWARD void Print() const { Print(GetSize()); }
+    ACSIM_FORWARD void Print() const
+    {
+        Print(GetSize());
+    }
     ACSIM_FORWARD void Print(uint32_t len) const
     {
         acsim_dump_local(acsim::view(*this), {acsim::dtype_of<T>, 0, len, 0, nullptr});
     }
-    ACSIM_FORWARD int32_t ToFile(const char *path) const { return !acsim_local_save(acsim::view(*this), path); }
+    ACSIM_FORWARD int32_t ToFile(const char *path) const
+    {
+        return !acsim_local_save(acsim::view(*this), path);
+    }
     template <class String> ACSIM_FORWARD auto ToFile(const String &path) const -> decltype(path.c_str(), 0)
     {
         return ToFile(path.c_str());
