@@ -320,8 +320,9 @@ template <class T, TPosition pos> ACSIM_FORWARD bool PopStackBuffer(LocalTensor<
 
 template <Hardware hard = Hardware::UB> class LocalMemAllocator
 {
-    static constexpr TPosition positions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                              TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
+    static constexpr TPosition positions[ACSIM_MEMORY_COUNT] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                                                TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                                                TPosition::C2, TPosition::C2PIPE2GM};
     uint32_t top_ = 0;
 
 public:
