@@ -43,6 +43,12 @@ void add_implicit_preprocessor_flags(struct words *command, const struct options
         add_formatted(command, "-DACSIM_SOC=\"%s\"", options->soc->name);
     if (language == LANGUAGE_ASC)
         add_word(command, "-DACSIM_BUILT_IN_TYPES");
+    for (size_t i = 0; i < options->macros.count; i++) {
+        if (text_in(options->macros.at[i], "-DORIG_DTYPE_* -DFORMAT_*")) {
+            add_word(command, "-DACSIM_OPERATOR_TYPES");
+            break;
+        }
+    }
     add_formatted(command, "-isystem%s", installation()->vendor_include);
     add_formatted(command, "-isystem%s", installation()->include);
 }

@@ -50,7 +50,7 @@ static void note_marker(struct uses *uses, struct token *marker)
     }
     SCOPED char *key = span_text((struct span){marker + 2, marker_comma(marker)});
     SCOPED char *type = marker_type(marker);
-    fprintf(uses->keyed_types, "acsim_next_tiling_key() == (%s) ? %s : ", key, type);
+    fprintf(uses->keyed_types, "::acsim::launch_key() == (%s) ? %s : ", key, type);
 }
 
 static void note_name(struct uses *uses, struct token *name)

@@ -9,3 +9,6 @@
 #include "acsim_api/pipes.h"
 #include "acsim_api/reduce.h"
 #include "acsim_api/vector.h"
+
+// Last, because its macros have the names of enumerators.
+#include "acsim_api/operator_macros.h"

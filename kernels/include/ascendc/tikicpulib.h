@@ -1,6 +1,8 @@
 // The older way to run a kernel on the host. It needs no rewriting, so plain g++ can compile it.
 #pragma once
 
+#define ACSIM_HOST_UNIT
+
 #include "acsim_api/launch.h"
 #include "acsim_api/transitive.h"
 #include "kernel_operator.h"

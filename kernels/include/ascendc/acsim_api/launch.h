@@ -117,6 +117,15 @@ template <KernelMetaType Type> struct task_type {
     static constexpr acsim_kernel_type type = static_cast<acsim_kernel_type>(Type);
 };
 
+static ACSIM_FORWARD uint64_t launch_key()
+{
+#if defined(TILING_KEY_VAR) && !defined(ACSIM_KEY_AT_RUN_TIME)
+    return TILING_KEY_VAR;
+#else
+    return acsim_next_tiling_key();
+#endif
+}
+
 template <class T> ACSIM_FORWARD void mark_workspace(T *workspace)
 {
     acsim_set_system_workspace(const_cast<void *>(static_cast<const void *>(workspace)));

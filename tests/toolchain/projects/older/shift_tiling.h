@@ -1,0 +1,7 @@
+#pragma once
+
+#include <cstdint>
+
+struct ShiftTiling {
+    uint32_t block_length;
+};
