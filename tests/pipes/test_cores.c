@@ -270,14 +270,14 @@ Test(cores, blocks_take_turns_in_order_from_any_workspace)
 /* Blocks 0 and 1 arrive, and blocks 1 to 4 wait. */
 KERNEL(group_meets)
 {
-    acsim_group_barrier barrier = {(uint8_t *)workspace, 2 + bug, 4};
+    acsim_core_group barrier = {(uint8_t *)workspace, 2 + bug, 4};
     for (int round = 1; round <= ROUNDS; round++) {
         if (acsim_block_idx < 2) {
             arrivals++;
-            acsim_group_arrive(&barrier, acsim_block_idx);
+            acsim_core_group_arrive(&barrier, acsim_block_idx);
         }
         if (acsim_block_idx > 0) {
-            acsim_group_wait(&barrier, acsim_block_idx - 1);
+            acsim_core_group_wait(&barrier, acsim_block_idx - 1);
             violations += arrivals < 2 * round;
         }
     }

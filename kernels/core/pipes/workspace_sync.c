@@ -221,13 +221,13 @@ void acsim_turns_pass(int32_t *gm, acsim_local ub)
         publish(core, word_of(&round, round.own), round.number);
 }
 
-uint64_t acsim_group_workspace_size(const acsim_group_barrier *barrier)
+uint64_t acsim_core_group_workspace_size(const acsim_core_group *barrier)
 {
     return (uint64_t)(barrier->arrivers > barrier->waiters ? barrier->arrivers : barrier->waiters) * GROUP_LINE_SIZE;
 }
 
 /* Waits until the other side's count reaches `target`, then adds 1 to this side's. */
-static void group_step(struct core *core, const acsim_group_barrier *barrier, bool arriving, uint32_t index,
+static void group_step(struct core *core, const acsim_core_group *barrier, bool arriving, uint32_t index,
                        uint32_t target)
 {
     uint32_t side = arriving ? barrier->arrivers : barrier->waiters;
@@ -235,7 +235,7 @@ static void group_step(struct core *core, const acsim_group_barrier *barrier, bo
         core_fail(core, FINDING_BAD_ARGUMENT, "the index is %u, in a group of %u", index, side);
     if ((uintptr_t)barrier->workspace % sizeof(int32_t))
         core_fail(core, FINDING_MISALIGNED, "groupWorkspace is not aligned to %d bytes", GROUP_LINE_SIZE);
-    uint64_t size = acsim_group_workspace_size(barrier) - GROUP_LINE_SIZE + GROUP_WAITS_OFFSET + BLOCK_SIZE;
+    uint64_t size = acsim_core_group_workspace_size(barrier) - GROUP_LINE_SIZE + GROUP_WAITS_OFFSET + BLOCK_SIZE;
     struct operand workspace[] = {
         gm_operand("groupWorkspace", ACCESS_UPDATE | ACCESS_ATOMIC, barrier->workspace, size)};
     CORE_ISSUE(core, ACSIM_PIPE_MTE3, FLOW_MIXED, workspace);
@@ -249,7 +249,7 @@ static void group_step(struct core *core, const acsim_group_barrier *barrier, bo
     core_wake_waiters(core);
 }
 
-void acsim_group_arrive(acsim_group_barrier *barrier, uint32_t index)
+void acsim_core_group_arrive(acsim_core_group *barrier, uint32_t index)
 {
     struct core *core = CORE_ENTER("GroupBarrier::Arrive");
     if (core_kind() == ACSIM_CORE_CUBE)
@@ -258,7 +258,7 @@ void acsim_group_arrive(acsim_group_barrier *barrier, uint32_t index)
     barrier->arrived = true;
 }
 
-void acsim_group_wait(acsim_group_barrier *barrier, uint32_t index)
+void acsim_core_group_wait(acsim_core_group *barrier, uint32_t index)
 {
     struct core *core = CORE_ENTER("GroupBarrier::Wait");
     if (core_kind() == ACSIM_CORE_CUBE)

@@ -52,17 +52,17 @@ ACSIM_API void acsim_turns_wait(int32_t *gm, acsim_local ub);
 ACSIM_API void acsim_turns_pass(int32_t *gm, acsim_local ub);
 
 /* One core's view of a barrier at which `waiters` cores wait for `arrivers` others, any number of times. */
-typedef struct acsim_group_barrier {
+typedef struct acsim_core_group {
     uint8_t *workspace; /* zeroed GM */
     uint32_t arrivers, waiters;
     /* The rest starts zeroed. */
     uint32_t rounds;
     bool arrived;
-} acsim_group_barrier;
+} acsim_core_group;
 
-ACSIM_API uint64_t acsim_group_workspace_size(const acsim_group_barrier *barrier);
-ACSIM_API void acsim_group_arrive(acsim_group_barrier *barrier, uint32_t index);
-ACSIM_API void acsim_group_wait(acsim_group_barrier *barrier, uint32_t index);
+ACSIM_API uint64_t acsim_core_group_workspace_size(const acsim_core_group *barrier);
+ACSIM_API void acsim_core_group_arrive(acsim_core_group *barrier, uint32_t index);
+ACSIM_API void acsim_core_group_wait(acsim_core_group *barrier, uint32_t index);
 
 ACSIM_END_C
 

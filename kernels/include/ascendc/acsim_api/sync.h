@@ -138,16 +138,16 @@ enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
 template <PipeMode mode> class GroupBarrier
 {
     static_assert(mode == PipeMode::MTE3_MODE, "GroupBarrier takes only PipeMode::MTE3_MODE");
-    acsim_group_barrier barrier_;
+    acsim_core_group barrier_;
 
 public:
     ACSIM_FORWARD GroupBarrier(uint8_t *groupWorkspace, uint32_t arriveSize, uint32_t waitSize)
         : barrier_{groupWorkspace, arriveSize, waitSize, 0, false}
     {
     }
-    ACSIM_FORWARD void Arrive(uint32_t arriveIndex) { acsim_group_arrive(&barrier_, arriveIndex); }
-    ACSIM_FORWARD void Wait(uint32_t waitIndex) { acsim_group_wait(&barrier_, waitIndex); }
-    ACSIM_FORWARD uint64_t GetWorkspaceLen() { return acsim_group_workspace_size(&barrier_); }
+    ACSIM_FORWARD void Arrive(uint32_t arriveIndex) { acsim_core_group_arrive(&barrier_, arriveIndex); }
+    ACSIM_FORWARD void Wait(uint32_t waitIndex) { acsim_core_group_wait(&barrier_, waitIndex); }
+    ACSIM_FORWARD uint64_t GetWorkspaceLen() { return acsim_core_group_workspace_size(&barrier_); }
 };
 
 // These let kernels overlap inside a SuperKernel. Elsewhere a kernel starts after the last has ended, as all do here.
