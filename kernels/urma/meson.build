@@ -1,0 +1,1 @@
+kernels_sources += files('channel.c', 'engine.c', 'hcomm.c', 'queue.c')

@@ -1,0 +1,31 @@
+/* Disjoint allocations, looked up by any address in them or in the padding that follows each. Not thread-safe. */
+#ifndef CORE_RANGE_MAP_H
+#define CORE_RANGE_MAP_H
+
+#include "core/host.h"
+
+/* Every allocation is followed by at least this many bytes that belong to no other. */
+enum { GM_PADDING = 64 };
+
+/* Starts zeroed. It holds pointers to ranges, which their owners embed in larger structures. */
+struct range_map {
+    void *root;
+};
+
+/* False without memory, or if it overlaps another. */
+bool range_map_add(struct range_map *map, struct gm_range *range);
+void range_map_remove(struct range_map *map, struct gm_range *range);
+struct gm_range *range_map_find(const struct range_map *map, uint64_t address);
+/* NULL when it is empty. */
+struct gm_range *range_map_any(const struct range_map *map);
+
+/* Whether [address, address + size) lies in [base, base + extent), without overflow. */
+static inline bool range_covers(uint64_t base, uint64_t extent, uint64_t address, uint64_t size)
+{
+    return address >= base && size <= extent && address - base <= extent - size;
+}
+
+/* Whether a host call may touch these bytes of `range`, which may be NULL. If not, `why` gets a sentence. */
+bool range_admits(const struct gm_range *range, uint64_t address, uint64_t size, char *why, size_t why_size);
+
+#endif

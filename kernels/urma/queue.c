@@ -1,0 +1,142 @@
+#include "urma/queue.h"
+
+#include <string.h>
+
+struct urma_queue urma_queue_of_entity(struct acsim_channel_entity *entity)
+{
+    const __auto_type sq = &entity->sqContextAddr->contextInfo.ubJfs;
+    const __auto_type cq = &entity->cqContextAddr->contextInfo.ubJfc;
+    return (struct urma_queue){
+        .entity = entity,
+        .sq = (uint8_t *)sq->sqVa,
+        .cq = (struct urma_cqe *)cq->scqVa,
+        .sq_depth = sq->sqDepth,
+        .cq_depth = cq->cqDepth,
+        .sq_head = (uint32_t *)sq->headAddr,
+        .sq_tail = (uint32_t *)sq->tailAddr,
+        .sq_doorbell = (uint32_t *)sq->dbVa,
+        .cq_tail = (uint32_t *)cq->tailAddr,
+        .cq_doorbell = (uint32_t *)cq->dbVa,
+        .tp_id = sq->tpID,
+        .remote_eid = sq->remoteEID,
+    };
+}
+
+static uint32_t blocks_in_use(const struct urma_queue *queue)
+{
+    return SHARED_LOAD(queue->sq_head) - SHARED_LOAD(queue->sq_tail);
+}
+
+/* With nothing outstanding the tails are the truth, whoever moved them. */
+static void settle_if_idle(const struct urma_queue *queue)
+{
+    if (blocks_in_use(queue) == 0)
+        queue->entity->cqHead = queue->entity->committed_completions = SHARED_LOAD(queue->cq_tail);
+}
+
+static bool peek_completion(const struct urma_queue *queue, union urma_cqe_head *head)
+{
+    uint32_t tail = SHARED_LOAD(queue->cq_tail);
+    head->word = SHARED_LOAD(&queue->cq[tail % queue->cq_depth].head);
+    return blocks_in_use(queue) != 0 && head->owner == urma_owner_bit(tail, queue->cq_depth);
+}
+
+bool urma_completion_ready(const struct urma_queue *queue)
+{
+    return peek_completion(queue, &(union urma_cqe_head){0});
+}
+
+static bool consume_completion(const struct urma_queue *queue)
+{
+    union urma_cqe_head head;
+    if (!peek_completion(queue, &head))
+        return false;
+    struct acsim_channel_entity *entity = queue->entity;
+    if (!entity->first_failure)
+        entity->first_failure = head.status << 8 | head.substatus;
+
+    /* One completion also retires the entries before it that asked for none. */
+    uint32_t depth = queue->sq_depth, sq_tail = SHARED_LOAD(queue->sq_tail), cq_tail = SHARED_LOAD(queue->cq_tail) + 1;
+    sq_tail += (head.entry_index + depth - sq_tail % depth) % depth + 1;
+    entity->sqTail = sq_tail;
+    entity->cqTail = cq_tail;
+    SHARED_STORE(queue->sq_tail, sq_tail);
+    SHARED_STORE(queue->cq_tail, cq_tail);
+    SHARED_STORE(queue->cq_doorbell, cq_tail & URMA_CQ_DOORBELL_MASK);
+    return true;
+}
+
+bool urma_make_room(const struct urma_queue *queue, uint32_t blocks)
+{
+    for (uint32_t consumed = 0; (uint64_t)blocks_in_use(queue) + blocks > queue->sq_depth; consumed++)
+        if (consumed == queue->cq_depth || !consume_completion(queue))
+            return false;
+    return true;
+}
+
+uint32_t urma_post(const struct urma_queue *queue, const struct urma_request *request)
+{
+    settle_if_idle(queue);
+    uint32_t head = SHARED_LOAD(queue->sq_head), blocks = urma_blocks_of(request->opcode);
+    union urma_wqe wqe;
+    memset(&wqe, 0, sizeof wqe.blocks[0] * 2);
+    wqe.header = (struct urma_sqe){
+        .block_index = head % queue->sq_depth,
+        .flags = request->flags & 0xFF,
+        .token_enabled = 1,
+        .remote_jetty_type = 1,
+        .owner = urma_owner_bit(head, queue->sq_depth),
+        .opcode = request->opcode,
+        .tp_id = queue->tp_id,
+        .segment_count = 1,
+        .token_id = request->token_id,
+        .token_value = request->token_value,
+        .remote_address = request->remote,
+    };
+    memcpy(wqe.header.remote_eid, queue->remote_eid, sizeof wqe.header.remote_eid);
+
+    /* A size that the field cannot hold must fail in the engine, not shrink. */
+    struct urma_segment segment = {request->size > UINT32_MAX ? UINT32_MAX : request->size, 0, request->local};
+    if (request->opcode == URMA_WRITE_WITH_NOTIFY) {
+        wqe.notify = (struct urma_notify){.token_id = request->token_id,
+                                          .token_value = request->token_value,
+                                          .address = request->notify,
+                                          .value = request->notify_value};
+        wqe.notified_segment = segment;
+    } else {
+        wqe.segment = segment;
+    }
+
+    for (uint32_t i = 0; i < blocks; i++)
+        memcpy(queue->sq + (size_t)((head + i) % queue->sq_depth) * URMA_BLOCK_SIZE, wqe.blocks[i], URMA_BLOCK_SIZE);
+    queue->entity->cqHead += (request->flags & ACSIM_HCOMM_COMPLETION) != 0;
+    queue->entity->sqHead = head + blocks;
+    SHARED_STORE(queue->sq_head, head + blocks);
+    return head + blocks;
+}
+
+void urma_commit(const struct urma_queue *queue)
+{
+    uint32_t head = SHARED_LOAD(queue->sq_head);
+    queue->entity->committed_head = head;
+    queue->entity->committed_completions = queue->entity->cqHead;
+    SHARED_STORE(queue->sq_doorbell, head);
+}
+
+enum urma_backlog urma_collect(const struct urma_queue *queue)
+{
+    for (uint32_t consumed = 0; consumed < queue->cq_depth && consume_completion(queue); consumed++) {
+    }
+    settle_if_idle(queue);
+    uint32_t tail = SHARED_LOAD(queue->cq_tail);
+    if ((int32_t)(queue->entity->cqHead - tail) <= 0)
+        return URMA_DRAINED;
+    return (int32_t)(queue->entity->committed_completions - tail) > 0 ? URMA_IN_FLIGHT : URMA_UNCOMMITTED;
+}
+
+enum urma_status urma_take_failure(const struct urma_queue *queue)
+{
+    enum urma_status failure = queue->entity->first_failure;
+    queue->entity->first_failure = URMA_SUCCESS;
+    return failure;
+}
