@@ -1,0 +1,259 @@
+#include "client.h"
+
+#include "job.h"
+#include "log.h"
+#include "memory.h"
+#include "object.h"
+#include "window.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <utlist.h>
+
+/* A client that leaves this many bytes of answers unread is not heard until it has read them. */
+enum { UNREAD_LIMIT = 4 << 20 };
+
+static struct client *unsettled_clients;
+
+void client_retain(struct client *client)
+{
+    client->references++;
+}
+
+void client_release(struct client *client)
+{
+    if (--client->references == 0)
+        free(client);
+}
+
+static void mark_unsettled(struct client *client)
+{
+    if (client->unsettled)
+        return;
+    client->unsettled = true;
+    LL_PREPEND2(unsettled_clients, client, next_unsettled);
+}
+
+void client_close(struct client *client)
+{
+    if (!client->closing)
+        mark_unsettled(client);
+    client->closing = true;
+}
+
+void client_send(struct client *client, Acsim__Message *message)
+{
+    if (client->closing)
+        return;
+    size_t before = frame_buffer_size(&client->output);
+    if (!frame_append(&client->output, &message->base))
+        client_close(client);
+    /* Other ranks cause grants and revokes, at times when this client may be busy sending. */
+    if (message->body_case != ACSIM__MESSAGE__BODY_GRANT && message->body_case != ACSIM__MESSAGE__BODY_REVOKE)
+        client->unread_answers += frame_buffer_size(&client->output) - before;
+    mark_unsettled(client);
+}
+
+void client_send_reply(struct client *client, Acsim__Reply *reply)
+{
+    client_send(client, MESSAGE(REPLY, reply, reply));
+}
+
+void client_send_error(struct client *client, uint64_t id, Acsim__Code code, const char *text)
+{
+    client_send_reply(client, ERROR_REPLY(id, code, text));
+}
+
+void client_refuse(int socket, Acsim__Code code, const char *why)
+{
+    log_line(LOG_WARNING, "refused a client: %s", why);
+    struct frame_buffer output = {0};
+    if (frame_append(&output, &MESSAGE(REPLY, reply, ERROR_REPLY(0, code, why))->base))
+        frame_send(socket, &output, NULL);
+    frame_buffer_free(&output);
+    close(socket);
+}
+
+static void serve_frames(struct client *client)
+{
+    ProtobufCBinaryData frame;
+    enum frame_status status;
+    while (!client->closing && client->unread_answers < UNREAD_LIMIT &&
+           (status = frame_take(&client->input, &frame)) != FRAME_INCOMPLETE) {
+        if (status == FRAME_READY) {
+            call_serve(client, frame);
+            continue;
+        }
+        char text[96];
+        snprintf(text, sizeof text, "a frame of %zu bytes is past the limit of %d", frame.len, FRAME_LIMIT);
+        client_send_error(client, 0, CODE(PROTOCOL), text);
+        client_close(client);
+    }
+}
+
+/* False when nothing more can be read for now. */
+static bool receive(struct client *client)
+{
+    ssize_t received = frame_receive(client->socket, &client->input, NULL, 0);
+    if (received > 0)
+        serve_frames(client);
+    else if (received == 0 || errno != EAGAIN)
+        client_close(client);
+    return received > 0 && !client->closing && client->unread_answers < UNREAD_LIMIT;
+}
+
+/* Its last words count: findings, and whether it left in good order. */
+static void hear_out_and_close(struct client *client)
+{
+    shutdown(client->socket, SHUT_RD);
+    while (receive(client)) {
+    }
+    client_close(client);
+}
+
+static void on_socket(uv_poll_t *poll, int status, int events)
+{
+    struct client *client = poll->data;
+    if (status < 0)
+        hear_out_and_close(client);
+    else if (events & UV_READABLE)
+        receive(client);
+    if (events & UV_WRITABLE && !client->closing)
+        mark_unsettled(client);
+}
+
+/* The socket alone would stay open in a forked child. */
+static void on_process_exit(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    hear_out_and_close(poll->data);
+}
+
+static void watch(struct client *client)
+{
+    int events =
+        (client->unread_answers < UNREAD_LIMIT ? UV_READABLE : 0) | (frame_buffer_size(&client->output) ? UV_WRITABLE : 0);
+    if (events != client->polled_events)
+        uv_poll_start(&client->socket_poll, events, on_socket);
+    client->polled_events = events;
+}
+
+void client_accept(int socket, pid_t pid)
+{
+    struct client *client = calloc(1, sizeof *client);
+    if (!client || uv_poll_init(&server.loop, &client->socket_poll, socket) != 0) {
+        free(client);
+        client_refuse(socket, CODE(NO_MEMORY), "acsimd is out of host memory");
+        return;
+    }
+    client->pid = pid;
+    client->socket = socket;
+    client->descriptor_to_send = -1;
+    client->socket_poll.data = client->exit_poll.data = client;
+    client->references = 1;
+    client->pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+    if (client->pidfd >= 0 && uv_poll_init(&server.loop, &client->exit_poll, client->pidfd) == 0) {
+        client_retain(client);
+        uv_poll_start(&client->exit_poll, UV_READABLE, on_process_exit);
+    }
+    watch(client);
+    DL_APPEND(server.clients, client);
+    server.client_count++;
+}
+
+static void on_poll_closed(uv_handle_t *handle)
+{
+    client_release(handle->data);
+}
+
+static void destroy(struct client *client)
+{
+    log_line(LOG_INFO, "client %d (%s) has left", client->pid, client->program);
+    calls_cancel(client);
+    objects_destroy_all(client);
+    memory_forget_client(client);
+    job_remove_client(client);
+
+    uv_close((uv_handle_t *)&client->socket_poll, on_poll_closed);
+    if (client->exit_poll.loop)
+        uv_close((uv_handle_t *)&client->exit_poll, on_poll_closed);
+    close(client->socket);
+    if (client->pidfd >= 0)
+        close(client->pidfd);
+    frame_buffer_free(&client->input);
+    frame_buffer_free(&client->output);
+    DL_DELETE(server.clients, client);
+    server.client_count--;
+    server_client_left();
+}
+
+static void settle(struct client *client)
+{
+    bool was_deaf = client->unread_answers >= UNREAD_LIMIT;
+    /* If it can no longer be written to, the end of its input will close it. */
+    if (frame_send(client->socket, &client->output, &client->descriptor_to_send) || errno != EAGAIN) {
+        client->output.start = client->output.end;
+        client->unread_answers = 0;
+    }
+    if (client->closing) {
+        destroy(client);
+        return;
+    }
+    client->unsettled = false;
+    watch(client);
+    if (was_deaf)
+        serve_frames(client);
+}
+
+bool clients_settle(void)
+{
+    bool any = unsettled_clients != NULL;
+    while (unsettled_clients) {
+        struct client *client = unsettled_clients;
+        unsettled_clients = client->next_unsettled;
+        settle(client);
+    }
+    return any;
+}
+
+void clients_close_all(void)
+{
+    struct client *client;
+    DL_FOREACH(server.clients, client)
+        client_close(client);
+    clients_settle();
+}
+
+Acsim__Code handle_hello(struct call *call, const Acsim__Hello *request)
+{
+    struct client *client = call->client;
+    if (request->version != ACSIM__VERSION__VERSION_CURRENT)
+        return fail(call, CODE(VERSION), "this acsimd (%s) speaks protocol %d, and the client protocol %u",
+                    ACSIM_VERSION, ACSIM__VERSION__VERSION_CURRENT, request->version);
+    Acsim__Welcome *welcome = arena_message(&call->arena, &acsim__welcome__descriptor);
+    if (!welcome)
+        return fail_no_memory(call);
+
+    client->greeted = true;
+    client->maps_memory = request->maps_memory;
+    client->descriptor_to_send = request->maps_memory ? window.descriptor : -1;
+    snprintf(client->program, sizeof client->program, "%s", request->program);
+    job_add_client(client, request->job);
+    log_line(LOG_INFO, "client %d (%s) has connected", client->pid, client->program);
+
+    welcome->devices = server.devices;
+    welcome->window_base = window.base;
+    welcome->window_size = window.size;
+    welcome->pid = getpid();
+    call->reply.result_case = ACSIM__REPLY__RESULT_WELCOME;
+    call->reply.welcome = welcome;
+    return CODE(OK);
+}
+
+Acsim__Code handle_goodbye(struct call *call, const Acsim__Goodbye *request)
+{
+    call->client->said_goodbye = request->status == 0;
+    return CODE(OK);
+}

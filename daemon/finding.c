@@ -1,0 +1,81 @@
+#include "finding.h"
+
+#include "job.h"
+#include "log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void origin_set(struct origin *origin, const char *name, const Acsim__Site *site)
+{
+    snprintf(origin->name, sizeof origin->name, "%s", name);
+    origin->module = site && *site->module ? strndup(site->module, PATH_MAX) : NULL;
+    origin->offset = site ? site->offset : 0;
+}
+
+void origin_of_call(struct origin *origin, const struct call *call)
+{
+    const Acsim__Call *named = call->request->call;
+    origin_set(origin, named ? named->name : "a request", named ? named->site : NULL);
+}
+
+void origin_clear(struct origin *origin)
+{
+    free(origin->module);
+    origin->module = NULL;
+}
+
+struct site site_of_request(const struct call *call)
+{
+    const Acsim__Site *site = call->request->call ? call->request->call->site : NULL;
+    return site && *site->module ? (struct site){site->module, site->offset} : (struct site){0};
+}
+
+Acsim__Site *site_message(struct arena *arena, struct site site)
+{
+    Acsim__Site *message = site.module ? arena_message(arena, &acsim__site__descriptor) : NULL;
+    if (message) {
+        message->module = arena_printf(arena, "%.*s", PATH_MAX, site.module);
+        message->offset = site.offset;
+    }
+    return message;
+}
+
+Acsim__Finding__Note *note_message(struct arena *arena, struct site site, const char *text)
+{
+    Acsim__Finding__Note *note = arena_message(arena, &acsim__finding__note__descriptor);
+    if (note) {
+        note->site = site_message(arena, site);
+        note->text = arena_printf(arena, "%s", text);
+    }
+    return note;
+}
+
+static void count(struct client *client, const Acsim__Finding *finding)
+{
+    log_line(LOG_INFO, "client %d: %s [%s]", client->pid, finding->message, finding->class_name);
+    if (!finding->warning)
+        job_count_error(client);
+}
+
+void finding_send(struct client *client, const struct finding *finding)
+{
+    struct arena arena = {0};
+    Acsim__Finding *message =
+        PB(Finding, finding, .class_name = (char *)finding_class_name(finding->kind),
+           .warning = finding->severity == SEVERITY_WARNING, .site = site_message(&arena, finding->site),
+           .message = (char *)finding->message,
+           .notes = arena_allocate(&arena, finding->note_count * sizeof(Acsim__Finding__Note *)));
+    for (size_t i = 0; message->notes && i < finding->note_count; i++)
+        if ((message->notes[message->n_notes] = note_message(&arena, finding->notes[i].site, finding->notes[i].text)))
+            message->n_notes++;
+    count(client, message);
+    client_send(client, MESSAGE(FINDING, finding, message));
+    arena_free(&arena);
+}
+
+Acsim__Code handle_finding(struct call *call, const Acsim__Finding *request)
+{
+    count(call->client, request);
+    return CODE(OK);
+}

@@ -1,0 +1,97 @@
+#include "job.h"
+
+#include "group.h"
+
+#include <utlist.h>
+
+struct job {
+    struct object object;
+    uint32_t clients;
+    uint64_t errors;
+    bool failed;
+    uint32_t failed_rank;
+    struct wait_list emptied;
+    struct job *prev, *next;
+};
+
+static struct job *jobs;
+
+static void destroy_job(struct object *object)
+{
+    struct job *job = (struct job *)object;
+    wait_list_wake(&job->emptied);
+    DL_DELETE(jobs, job);
+    free(job);
+}
+
+static const struct object_type job_type = {"job", sizeof(struct job), destroy_job};
+
+static struct job *find_job(uint64_t handle)
+{
+    struct job *job;
+    DL_SEARCH_SCALAR(jobs, job, object.handle, handle);
+    return job;
+}
+
+void job_add_client(struct client *client, uint64_t handle)
+{
+    struct job *job = find_job(handle);
+    if (job) {
+        client->job = handle;
+        job->clients++;
+    }
+}
+
+void job_remove_client(struct client *client)
+{
+    struct job *job = find_job(client->job);
+    if (job && --job->clients == 0)
+        wait_list_wake(&job->emptied);
+}
+
+void job_count_error(const struct client *client)
+{
+    struct job *job = find_job(client->job);
+    if (job)
+        job->errors++;
+}
+
+bool job_has_failed(uint64_t handle, uint32_t *rank)
+{
+    const struct job *job = find_job(handle);
+    if (job && job->failed)
+        *rank = job->failed_rank;
+    return job && job->failed;
+}
+
+Acsim__Code handle_job_open(struct call *call, const Acsim__Empty *request)
+{
+    (void)request;
+    struct job *job = object_create(call, &job_type, NULL);
+    if (!job)
+        return call->failure;
+    DL_APPEND(jobs, job);
+    return reply_handle(call, job->object.handle);
+}
+
+Acsim__Code handle_job_rank_ended(struct call *call, const Acsim__JobRankEnded *request)
+{
+    struct job *job = object_find(call, &job_type, request->job);
+    if (job && request->failed && !job->failed) {
+        job->failed = true;
+        job->failed_rank = request->rank;
+        groups_wake_forming();
+    }
+    return call->failure;
+}
+
+Acsim__Code handle_job_result(struct call *call, const Acsim__Handle *request)
+{
+    struct job *job = object_find(call, &job_type, request->handle);
+    if (!job)
+        return call->failure;
+    /* After a timeout the count so far is the answer: a rank may have left a child running. */
+    if (job->clients > 0)
+        call_wait(call, &job->emptied, &job->object, "the job's processes to leave");
+    return reply_count(call, job->errors);
+}

@@ -1,0 +1,18 @@
+/* A job is the processes of one `acsim run`, which holds its handle. */
+#ifndef DAEMON_JOB_H
+#define DAEMON_JOB_H
+
+#include "client.h"
+
+void job_add_client(struct client *client, uint64_t job);
+void job_remove_client(struct client *client);
+void job_count_error(const struct client *client);
+
+/* Whether a process of the job has failed, and if so the RANK of the first. */
+bool job_has_failed(uint64_t job, uint32_t *rank);
+
+Acsim__Code handle_job_open(struct call *call, const Acsim__Empty *request);
+Acsim__Code handle_job_rank_ended(struct call *call, const Acsim__JobRankEnded *request);
+Acsim__Code handle_job_result(struct call *call, const Acsim__Handle *request);
+
+#endif

@@ -1,0 +1,307 @@
+#include "memory.h"
+
+#include "region.h"
+#include "slab.h"
+#include "window.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <utlist.h>
+
+enum { MAX_ALLOCATIONS = 1 << 20, RECENT_PINS = 4 };
+
+struct grant {
+    struct gm_range range;
+    struct allocation *allocation;
+    uint32_t count;
+    struct grant *prev, *next; /* once revoked */
+};
+
+/* Guards changes to the clients' grant maps, workers' reads of them, and all pins. */
+static pthread_mutex_t grants_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void allocation_release(struct allocation *allocation)
+{
+    if (--allocation->references > 0)
+        return;
+    slab_free(allocation->slab, allocation->range.base);
+    free(allocation);
+}
+
+static struct grant *find_grant(const struct client *client, uint64_t address)
+{
+    return (struct grant *)range_map_find(&client->grants, address);
+}
+
+static void destroy_grant(struct grant *grant)
+{
+    allocation_release(grant->allocation);
+    free(grant);
+}
+
+bool grant_add(struct client *client, struct allocation *allocation, enum gm_kind kind)
+{
+    struct grant *grant = find_grant(client, allocation->range.base);
+    if (grant) {
+        grant->count++;
+        return true;
+    }
+    if (!(grant = malloc(sizeof *grant)))
+        return false;
+    *grant = (struct grant){allocation->range, allocation, 1};
+    grant->range.kind = kind;
+    pthread_mutex_lock(&grants_lock);
+    bool added = range_map_add(&client->grants, &grant->range);
+    pthread_mutex_unlock(&grants_lock);
+    if (!added) {
+        free(grant);
+        return false;
+    }
+    allocation->references++;
+    if (client->maps_memory)
+        client_send(client, MESSAGE(GRANT, grant,
+                                    PB(Grant, grant, .address = grant->range.base, .size = grant->range.size,
+                                       .device = grant->range.device, .kind = (Acsim__Grant__Kind)kind,
+                                       .slab_address = allocation->slab->address, .slab_size = allocation->slab->size)));
+    return true;
+}
+
+void grant_remove(struct client *client, struct allocation *allocation)
+{
+    struct grant *grant = find_grant(client, allocation->range.base);
+    if (--grant->count > 0)
+        return;
+    pthread_mutex_lock(&grants_lock);
+    range_map_remove(&client->grants, &grant->range);
+    pthread_mutex_unlock(&grants_lock);
+    gm_ranges_changed();
+    if (!client->maps_memory) {
+        destroy_grant(grant);
+        return;
+    }
+    DL_APPEND(client->revoked, grant);
+    client_send(client, MESSAGE(REVOKE, revoke, PB_ADDRESS(grant->range.base)));
+}
+
+static void let_go_of_oldest(struct client *client)
+{
+    struct grant *grant = client->revoked;
+    DL_DELETE(client->revoked, grant);
+    destroy_grant(grant);
+}
+
+Acsim__Code handle_let_go(struct call *call, const Acsim__Address *request)
+{
+    if (!call->client->revoked || call->client->revoked->range.base != request->address)
+        return fail(call, CODE(PROTOCOL), "%#" PRIx64 " is not the oldest unanswered Revoke", request->address);
+    let_go_of_oldest(call->client);
+    return CODE(OK);
+}
+
+void memory_forget_client(struct client *client)
+{
+    while (client->revoked)
+        let_go_of_oldest(client);
+}
+
+struct allocation *allocation_create(struct call *call, struct rank *owner, uint64_t size, enum gm_kind kind)
+{
+    struct client *client = owner->object.client;
+    if (client->allocation_count >= MAX_ALLOCATIONS) {
+        fail(call, CODE(LIMIT), "a process may have %d live allocations", MAX_ALLOCATIONS);
+        return NULL;
+    }
+    struct slab *slab;
+    uint64_t address = slab_allocate(kind == GM_DATA ? owner->pool : NULL, size, &slab);
+    if (!address) {
+        fail(call, CODE(NO_MEMORY),
+             "no room for %" PRIu64 " bytes of device memory: %" PRIu64 " of %" PRIu64 " are in use (see acsimd --memory)",
+             size, window.used, window.budget);
+        return NULL;
+    }
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (allocation)
+        *allocation = (struct allocation){{address, size, owner->device, kind}, slab, .owner = owner};
+    if (!allocation || !grant_add(client, allocation, kind)) {
+        slab_free(slab, address);
+        free(allocation);
+        fail_no_memory(call);
+        return NULL;
+    }
+    DL_APPEND(owner->allocations, allocation);
+    client->allocation_count++;
+    owner->allocation_count++;
+    owner->allocated_bytes += size;
+    return allocation;
+}
+
+void allocation_disown(struct allocation *allocation)
+{
+    struct rank *owner = allocation->owner;
+    while (allocation->regions)
+        region_revoke(allocation->regions);
+    DL_DELETE(owner->allocations, allocation);
+    owner->object.client->allocation_count--;
+    owner->allocation_count--;
+    owner->allocated_bytes -= allocation->range.size;
+    allocation->owner = NULL;
+    grant_remove(owner->object.client, allocation);
+}
+
+struct allocation *memory_find(struct call *call, uint64_t address, uint64_t size)
+{
+    struct grant *grant = find_grant(call->client, address);
+    char why[160];
+    if (range_admits(grant ? &grant->range : NULL, address, size, why, sizeof why))
+        return grant->allocation;
+    fail(call, CODE(RANGE), "%s", why);
+    return NULL;
+}
+
+static void populate(uv_work_t *work)
+{
+    const struct allocation *allocation = work->data;
+    window_populate(allocation->range.base, allocation->range.size);
+}
+
+static void on_populated(uv_work_t *work, int status)
+{
+    (void)status;
+    struct allocation *allocation = work->data;
+    allocation->populating = false;
+    wait_list_wake(&allocation->populated);
+    allocation_release(allocation);
+    free(work);
+}
+
+/* Huge pages make the first touch several times cheaper, and every later pass faster. */
+static void start_populating(struct allocation *allocation)
+{
+    uv_work_t *work = allocation->range.size >= HUGE_PAGE_SIZE ? malloc(sizeof *work) : NULL;
+    if (!work)
+        return;
+    work->data = allocation;
+    allocation->populating = true;
+    allocation->references++;
+    uv_queue_work(&server.loop, work, populate, on_populated);
+}
+
+Acsim__Code handle_allocate(struct call *call, const Acsim__Allocate *request)
+{
+    struct rank *rank = object_find(call, &rank_type, request->device);
+    if (!rank)
+        return call->failure;
+    if (request->size == 0)
+        return fail(call, CODE(ARGUMENT), "cannot allocate 0 bytes");
+    struct allocation *allocation =
+        call->state ? memory_find(call, call->state, 0) : allocation_create(call, rank, request->size, GM_DATA);
+    if (!allocation)
+        return call->failure;
+    if (!call->state)
+        start_populating(allocation);
+
+    call->state = allocation->range.base;
+    call->reply.result_case = ACSIM__REPLY__RESULT_ADDRESS;
+    call->reply.address = allocation->range.base;
+    /* It is usable meanwhile, so a call that may not wait succeeds all the same. */
+    if (allocation->populating)
+        call_wait(call, &allocation->populated, &rank->object, "memory to be prepared");
+    return CODE(OK);
+}
+
+Acsim__Code handle_free(struct call *call, const Acsim__Address *request)
+{
+    struct allocation *allocation = memory_find(call, request->address, 0);
+    if (!allocation)
+        return call->failure;
+    if (!allocation->owner || allocation->owner->object.client != call->client || allocation->range.kind != GM_DATA)
+        return fail(call, CODE(RANGE), "%#" PRIx64 " was not allocated by this process", request->address);
+    if (allocation->range.base != request->address)
+        return fail(call, CODE(RANGE), "cannot free %#" PRIx64 ": the allocation starts at %#" PRIx64, request->address,
+                    allocation->range.base);
+    allocation_disown(allocation);
+    return CODE(OK);
+}
+
+Acsim__MemoryUsage *memory_usage(struct arena *arena)
+{
+    Acsim__MemoryUsage *usage = arena_message(arena, &acsim__memory_usage__descriptor);
+    if (usage) {
+        usage->used = window.used;
+        usage->budget = window.budget;
+    }
+    return usage;
+}
+
+Acsim__Code handle_memory_usage(struct call *call, const Acsim__Empty *request)
+{
+    (void)request;
+    call->reply.result_case = ACSIM__REPLY__RESULT_MEMORY;
+    return (call->reply.memory = memory_usage(&call->arena)) ? CODE(OK) : fail_no_memory(call);
+}
+
+static void *find_bounded(struct call *call, uint64_t address, uint64_t size)
+{
+    if (size <= FRAME_DATA_LIMIT)
+        return memory_find(call, address, size) ? (void *)address : NULL;
+    fail(call, CODE(LIMIT), "one request may read or write %d bytes, not %" PRIu64, FRAME_DATA_LIMIT, size);
+    return NULL;
+}
+
+Acsim__Code handle_write(struct call *call, const Acsim__Write *request)
+{
+    void *bytes = find_bounded(call, request->address, request->data.len);
+    if (bytes && request->data.len)
+        memcpy(bytes, request->data.data, request->data.len);
+    return call->failure;
+}
+
+Acsim__Code handle_read(struct call *call, const Acsim__Read *request)
+{
+    const void *bytes = find_bounded(call, request->address, request->size);
+    return bytes ? reply_data(call, bytes, request->size) : call->failure;
+}
+
+void pins_begin(struct pins *pins, struct client *client)
+{
+    *pins = (struct pins){client};
+    client_retain(client);
+}
+
+static bool pin(struct pins *pins, struct allocation *allocation)
+{
+    for (size_t age = 1; age <= RECENT_PINS && age <= pins->count; age++)
+        if (pins->allocations[pins->count - age] == allocation)
+            return true;
+    if (pins->count == pins->capacity) {
+        size_t capacity = 2 * pins->capacity + RECENT_PINS;
+        struct allocation **grown = reallocarray(pins->allocations, capacity, sizeof *grown);
+        if (!grown)
+            return false;
+        pins->allocations = grown;
+        pins->capacity = capacity;
+    }
+    allocation->references++;
+    pins->allocations[pins->count++] = allocation;
+    return true;
+}
+
+bool pins_resolve(void *context, uint64_t address, struct gm_range *range)
+{
+    struct pins *pins = context;
+    pthread_mutex_lock(&grants_lock);
+    struct grant *grant = find_grant(pins->client, address);
+    bool resolved = grant && pin(pins, grant->allocation);
+    if (resolved)
+        *range = grant->range;
+    pthread_mutex_unlock(&grants_lock);
+    return resolved;
+}
+
+void pins_end(struct pins *pins)
+{
+    for (size_t i = 0; i < pins->count; i++)
+        allocation_release(pins->allocations[i]);
+    free(pins->allocations);
+    client_release(pins->client);
+}

@@ -1,0 +1,28 @@
+/* The listening socket and the event loop. Everything in the daemon runs on that loop unless it says otherwise. */
+#ifndef DAEMON_SERVER_H
+#define DAEMON_SERVER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <uv.h>
+
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
+struct server {
+    uv_loop_t loop;
+    uint32_t devices;
+    int64_t idle_exit_ms; /* negative to stay */
+    struct client *clients;
+    uint32_t client_count;
+};
+
+extern struct server server;
+
+/* Takes the socket. Gives 0, or the status to exit with after logging why not. */
+int server_listen(const char *path);
+/* Serves until a signal or idleness ends it, then releases everything. */
+void server_run(void (*on_ready)(void));
+
+void server_client_left(void);
+
+#endif
