@@ -1,7 +1,8 @@
 project('acsim', 'c', 'cpp',
   version: '0.1.0',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=gnu17', 'cpp_std=gnu++17', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'])
+  default_options: ['c_std=gnu17', 'cpp_std=gnu++17', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib',
+    'pkgconfig.relocatable=true'])
 
 cc = meson.get_compiler('c')
 fs = import('fs')

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -20,6 +21,7 @@ static const char usage[] =
     "  --memory SIZE     device memory for all of them, as 512M or 8G (default: half of the host's)\n"
     "  --background      detach, and return once the socket accepts\n"
     "  --idle-exit MS    exit this long after the last client has left\n"
+    "  --all-cpus        use every CPU, whatever affinity was inherited\n"
     "  --ready-fd N      write a newline to descriptor N once the socket accepts\n"
     "  --log LEVEL       error, warning (default), info or debug\n"
     "  --help, --version\n";
@@ -79,7 +81,7 @@ static void parse_options(int argc, char **argv)
         {"memory", required_argument, NULL, 'm'},   {"background", no_argument, NULL, 'b'},
         {"idle-exit", required_argument, NULL, 'i'}, {"ready-fd", required_argument, NULL, 'r'},
         {"log", required_argument, NULL, 'l'},      {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},        {0},
+        {"version", no_argument, NULL, 'v'}, {"all-cpus", no_argument, NULL, 'a'}, {0},
     };
     server.devices = DEFAULT_DEVICES;
     server.idle_exit_ms = -1;
@@ -102,6 +104,9 @@ static void parse_options(int argc, char **argv)
             break;
         case 'r':
             options.ready_fd = (int)parse_number("ready-fd", optarg, 1, INT32_MAX);
+            break;
+        case 'a':
+            sched_setaffinity(0, sizeof(cpu_set_t), memset(&(cpu_set_t){0}, 0xFF, sizeof(cpu_set_t)));
             break;
         case 'l':
             log_threshold = parse_level(optarg);

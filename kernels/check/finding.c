@@ -1,8 +1,9 @@
 #include "check/finding.h"
 
+#include "check/json.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,25 +34,6 @@ static const char *place_of(const struct source_line *source, char place[PLACE_S
     return place;
 }
 
-/* JSON holds only UTF-8. A path or a name in another encoding keeps its ASCII characters. */
-static json_t *json_text(const char *text)
-{
-    json_t *string = json_string(text);
-    char *ascii = string ? NULL : strdup(text);
-    for (char *c = ascii; c && *c; c++)
-        if (*c & 0x80)
-            *c = '?';
-    string = string ? string : json_string(ascii);
-    free(ascii);
-    return string;
-}
-
-static json_t *json_entry(struct site site, const struct source_line *source, const char *text)
-{
-    return json_pack("{s:o?, s:i, s:o}", "file", site.module ? json_text(source->file) : NULL, "line", source->line,
-                     "message", json_text(text));
-}
-
 /* One write for each finding, so that those of several ranks do not mix. */
 static void append_json(const char *path, json_t *entry)
 {
@@ -77,7 +59,7 @@ void finding_write(const struct finding *finding, char headline[FINDING_TEXT_SIZ
             class_names[finding->kind]);
     snprintf(headline, FINDING_TEXT_SIZE, "%.300s: %.680s [%s]", place, finding->message, class_names[finding->kind]);
     json_t *entry = json_pack("{s:s, s:s, s:[]}", "class", class_names[finding->kind], "severity", severity, "notes");
-    json_object_update_new(entry, json_entry(finding->site, &source, finding->message));
+    json_object_update_new(entry, json_message_at(finding->site.module ? &source : NULL, finding->message));
 
     for (size_t i = 0; i < finding->note_count; i++) {
         const struct finding_note *note = &finding->notes[i];
@@ -86,7 +68,7 @@ void finding_write(const struct finding *finding, char headline[FINDING_TEXT_SIZ
             fprintf(stream, "  %s: %s\n", place_of(&source, place), note->text);
         else
             fprintf(stream, "  %s\n", note->text);
-        json_array_append_new(json_object_get(entry, "notes"), json_entry(note->site, &source, note->text));
+        json_array_append_new(json_object_get(entry, "notes"), json_message_at(note->site.module ? &source : NULL, note->text));
     }
     if (out && fclose(out) == 0)
         (void)!write(STDERR_FILENO, text, size);

@@ -1,1 +1,1 @@
-kernels_sources += files('finding.c', 'module.c', 'site.c')
+kernels_sources += files('finding.c', 'json.c', 'module.c', 'site.c')

@@ -1,0 +1,156 @@
+#include "lib/mapping.h"
+
+#include "core/fault.h"
+#include "core/range_map.h"
+#include "lib/stream.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <uthash.h>
+
+struct open_slab {
+    uint64_t address;
+    uint64_t size;
+    uint32_t grants;
+    UT_hash_handle hh;
+};
+
+struct grant {
+    struct gm_range range;
+    struct open_slab *slab;
+};
+
+static _Atomic uint64_t window_base, window_size;
+static struct open_slab *slabs;
+static struct range_map grants;
+static pthread_mutex_t grants_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+/* Engines hold it shared while they copy; closing a slab waits for them. */
+static pthread_rwlock_t in_use = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+
+acsim_status mapping_open(int descriptor, uint64_t base, uint64_t size)
+{
+    void *mapped = mmap((void *)base, size, PROT_NONE, MAP_SHARED | MAP_NORESERVE | MAP_FIXED_NOREPLACE, descriptor, 0);
+    if (mapped != (void *)base) {
+        const char *cause = mapped != MAP_FAILED || errno == EEXIST ? "something else is mapped there"
+                            : errno == ENOMEM                       ? "the address space is limited (ulimit -v)"
+                                                                    : strerror(errno);
+        if (mapped != MAP_FAILED)
+            munmap(mapped, size);
+        return fail(ACSIM_ERR_NO_MEMORY, "cannot reserve %" PRIu64 " GiB of addresses at %#" PRIx64 " for device memory: %s",
+                    size >> 30, base, cause);
+    }
+    madvise(mapped, size, MADV_DONTFORK);
+    madvise(mapped, size, MADV_DONTDUMP);
+    window_base = base;
+    window_size = size;
+    fault_handler_install(base, size);
+    return ACSIM_OK;
+}
+
+static void release_slab(struct open_slab *slab)
+{
+    if (--slab->grants > 0)
+        return;
+    mprotect((void *)slab->address, slab->size, PROT_NONE);
+    if (slab->hh.tbl)
+        HASH_DEL(slabs, slab);
+    free(slab);
+}
+
+static struct open_slab *open_slab(uint64_t address, uint64_t size)
+{
+    struct open_slab *slab;
+    HASH_FIND(hh, slabs, &address, sizeof address, slab);
+    if (slab) {
+        slab->grants++;
+        return slab;
+    }
+    if (!(slab = malloc(sizeof *slab)))
+        return NULL;
+    *slab = (struct open_slab){address, size, 1};
+    HASH_ADD(hh, slabs, address, sizeof address, slab);
+    if (slab->hh.tbl && mprotect((void *)address, size, PROT_READ | PROT_WRITE) == 0)
+        return slab;
+    release_slab(slab);
+    return NULL;
+}
+
+void mapping_grant(const Acsim__Grant *message)
+{
+    struct open_slab *slab = open_slab(message->slab_address, message->slab_size);
+    struct grant *grant = slab ? malloc(sizeof *grant) : NULL;
+    if (grant)
+        *grant = (struct grant){{message->address, message->size, message->device, (enum gm_kind)message->kind}, slab};
+    pthread_mutex_lock(&grants_lock);
+    bool added = grant && range_map_add(&grants, &grant->range);
+    pthread_mutex_unlock(&grants_lock);
+    if (!added && slab) {
+        release_slab(slab);
+        free(grant);
+    }
+}
+
+void mapping_revoke(uint64_t address)
+{
+    pthread_mutex_lock(&grants_lock);
+    struct grant *grant = (struct grant *)range_map_find(&grants, address);
+    if (grant)
+        range_map_remove(&grants, &grant->range);
+    pthread_mutex_unlock(&grants_lock);
+    if (!grant)
+        return;
+    gm_ranges_changed();
+    pthread_rwlock_wrlock(&in_use);
+    pthread_rwlock_unlock(&in_use);
+    release_slab(grant->slab);
+    free(grant);
+}
+
+bool mapping_find(uint64_t address, struct gm_range *range)
+{
+    if (!acsim_is_device_pointer((void *)address))
+        return false;
+    pthread_mutex_lock(&grants_lock);
+    const struct gm_range *found = range_map_find(&grants, address);
+    if (found)
+        *range = *found;
+    pthread_mutex_unlock(&grants_lock);
+    return found != NULL;
+}
+
+acsim_status mapping_check(uint64_t address, uint64_t size)
+{
+    struct gm_range range;
+    char why[160];
+    if (range_admits(mapping_find(address, &range) ? &range : NULL, address, size, why, sizeof why))
+        return ACSIM_OK;
+    return fail(ACSIM_ERR_RANGE, "%s", why);
+}
+
+bool acsim_is_device_pointer(const void *pointer)
+{
+    return (uintptr_t)pointer - window_base < window_size;
+}
+
+static bool resolve(void *context, uint64_t address, struct gm_range *range)
+{
+    (void)context;
+    return mapping_find(address, range);
+}
+
+static void hold_memory(void *context)
+{
+    (void)context;
+    pthread_rwlock_rdlock(&in_use);
+}
+
+static void release_memory(void *context)
+{
+    (void)context;
+    pthread_rwlock_unlock(&in_use);
+}
+
+const struct device_host device_host = {resolve, hold_memory, release_memory, stream_report};

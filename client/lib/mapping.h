@@ -1,0 +1,19 @@
+/* This process's view of device memory: the whole window is reserved, and only granted slabs are open. */
+#ifndef LIB_MAPPING_H
+#define LIB_MAPPING_H
+
+#include "core/host.h"
+#include "lib/link.h"
+
+acsim_status mapping_open(int descriptor, uint64_t base, uint64_t size);
+
+/* With the connection's lock. A grant that cannot be mapped is left out, and so is not found. */
+void mapping_grant(const Acsim__Grant *grant);
+void mapping_revoke(uint64_t address);
+
+/* From any thread. */
+bool mapping_find(uint64_t address, struct gm_range *range);
+/* ACSIM_ERR_RANGE unless the bytes are inside one allocation that this process may load and store. */
+acsim_status mapping_check(uint64_t address, uint64_t size);
+
+#endif

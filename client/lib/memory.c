@@ -1,0 +1,157 @@
+/* Allocating and copying. Bytes move through this process's own mapping, never through the socket. */
+#include "builtin/transfer.h"
+#include "lib/mapping.h"
+#include "lib/objects.h"
+
+acsim_status acsim_malloc(acsim_device *device, size_t size, acsim_addr *address)
+{
+    HOST_ENTER();
+    REQUIRE_POINTER(address);
+    uint64_t granted;
+    acsim_status status =
+        ask(REQUEST(ALLOCATE, allocate, PB(Allocate, allocate, .device = (uintptr_t)device, .size = size)), &granted);
+    if (status != ACSIM_OK)
+        return status;
+    if (mapping_check(granted, size) != ACSIM_OK) {
+        acsim_free(granted);
+        return fail(ACSIM_ERR_NO_MEMORY, "this process cannot map another allocation (see sysctl vm.max_map_count)");
+    }
+    *address = granted;
+    return ACSIM_OK;
+}
+
+acsim_status acsim_free(acsim_addr address)
+{
+    HOST_ENTER();
+    return ask(REQUEST(FREE, free, PB_ADDRESS(address)), NULL);
+}
+
+acsim_status acsim_memory_usage(uint64_t *used, uint64_t *budget)
+{
+    HOST_ENTER();
+    REQUIRE_POINTER(used);
+    REQUIRE_POINTER(budget);
+    acsim_status status = connection_enter();
+    if (status != ACSIM_OK)
+        return status;
+    struct answer answer = {0};
+    status = connection_call(REQUEST(MEMORY_USAGE, memory_usage, PB_EMPTY()), &answer);
+    connection_leave();
+    if (status == ACSIM_OK) {
+        *used = answer.reply->memory->used;
+        *budget = answer.reply->memory->budget;
+    }
+    arena_free(&answer.arena);
+    return status;
+}
+
+/* Also fails in a forked child, which has the table but not the memory. */
+static acsim_status check_device_bytes(acsim_addr address, size_t size)
+{
+    acsim_status status = connection_enter();
+    if (status != ACSIM_OK)
+        return status;
+    connection_leave();
+    return mapping_check(address, size);
+}
+
+acsim_status acsim_memory_find(acsim_addr address, acsim_addr *base, size_t *size, uint32_t *device_index)
+{
+    HOST_ENTER();
+    struct gm_range range = {0};
+    acsim_status status = check_device_bytes(address, 1);
+    if (status != ACSIM_OK)
+        return status;
+    mapping_find(address, &range);
+    if (base)
+        *base = range.base;
+    if (size)
+        *size = range.size;
+    if (device_index)
+        *device_index = range.device;
+    return ACSIM_OK;
+}
+
+static acsim_status check_side(const char *name, uint64_t address, size_t size, bool on_host)
+{
+    if (!on_host)
+        return check_device_bytes(address, size);
+    if (!address || acsim_is_device_pointer((void *)address))
+        return fail(ACSIM_ERR_ARGUMENT, "%s must be host memory, and is %s", name, address ? "a device address" : "null");
+    return ACSIM_OK;
+}
+
+static acsim_status check_transfer(const struct transfer *transfer)
+{
+    if (transfer->size == 0)
+        return ACSIM_OK;
+    acsim_status status = check_side("dst", transfer->dst, transfer->size, transfer->kind == TRANSFER_TO_HOST);
+    if (status != ACSIM_OK || transfer->kind == TRANSFER_FILL)
+        return status;
+    return check_side("src", transfer->src, transfer->size, transfer->kind == TRANSFER_TO_DEVICE);
+}
+
+static acsim_status transfer_now(struct transfer transfer)
+{
+    acsim_status status = check_transfer(&transfer);
+    if (status == ACSIM_OK)
+        transfer_bytes(&transfer, 0, transfer.size);
+    return status;
+}
+
+static acsim_status transfer_on(acsim_stream *stream, struct transfer transfer)
+{
+    acsim_status status = check_transfer(&transfer);
+    if (status != ACSIM_OK)
+        return status;
+    return acsim_launch(stream, &(acsim_kernel){transfer.kind == TRANSFER_FILL ? "a fill" : "a copy", transfer_kernel,
+                                                &transfer, sizeof transfer, transfer_blocks(&transfer, ACSIM_MAX_BLOCKS)});
+}
+
+acsim_status acsim_write(acsim_addr dst, const void *src, size_t size)
+{
+    HOST_ENTER();
+    return transfer_now((struct transfer){TRANSFER_TO_DEVICE, dst, (uintptr_t)src, size});
+}
+
+acsim_status acsim_read(void *dst, acsim_addr src, size_t size)
+{
+    HOST_ENTER();
+    return transfer_now((struct transfer){TRANSFER_TO_HOST, (uintptr_t)dst, src, size});
+}
+
+acsim_status acsim_copy(acsim_addr dst, acsim_addr src, size_t size)
+{
+    HOST_ENTER();
+    return transfer_now((struct transfer){TRANSFER_ON_DEVICE, dst, src, size});
+}
+
+acsim_status acsim_fill(acsim_addr dst, uint8_t byte, size_t size)
+{
+    HOST_ENTER();
+    return transfer_now((struct transfer){TRANSFER_FILL, dst, byte, size});
+}
+
+acsim_status acsim_write_async(acsim_stream *stream, acsim_addr dst, const void *src, size_t size)
+{
+    HOST_ENTER();
+    return transfer_on(stream, (struct transfer){TRANSFER_TO_DEVICE, dst, (uintptr_t)src, size});
+}
+
+acsim_status acsim_read_async(acsim_stream *stream, void *dst, acsim_addr src, size_t size)
+{
+    HOST_ENTER();
+    return transfer_on(stream, (struct transfer){TRANSFER_TO_HOST, (uintptr_t)dst, src, size});
+}
+
+acsim_status acsim_copy_async(acsim_stream *stream, acsim_addr dst, acsim_addr src, size_t size)
+{
+    HOST_ENTER();
+    return transfer_on(stream, (struct transfer){TRANSFER_ON_DEVICE, dst, src, size});
+}
+
+acsim_status acsim_fill_async(acsim_stream *stream, acsim_addr dst, uint8_t byte, size_t size)
+{
+    HOST_ENTER();
+    return transfer_on(stream, (struct transfer){TRANSFER_FILL, dst, byte, size});
+}

@@ -1,0 +1,13 @@
+# What the acsim command needs too.
+link_sources = files('error.c', 'link.c')
+
+libacsim_sources += link_sources
+libacsim_sources += files('call.c', 'channel.c', 'connection.c', 'device.c', 'event.c', 'findings.c', 'group.c',
+  'mapping.c', 'memory.c', 'objects.c', 'stream.c')
+libacsim_includes += include_directories('include')
+install_subdir('include/acsim', install_dir: get_option('includedir'))
+
+bin_from_lib = get_option('bindir')
+foreach level : get_option('libdir').split('/')
+  bin_from_lib = '..' / bin_from_lib
+endforeach

@@ -1,0 +1,106 @@
+#include "lib/objects.h"
+
+#include <inttypes.h>
+
+static struct object *objects;
+
+static acsim_status destroy_in_daemon(const char *kind, uint64_t handle)
+{
+    return connection_call(REQUEST(DESTROY, destroy, PB(Destroy, destroy, .handle = handle, .kind = (char *)kind)), NULL);
+}
+
+void *object_add(const struct object_type *type, uint64_t handle, uint64_t parent)
+{
+    struct object *object = calloc(1, type->size);
+    if (object) {
+        *object = (struct object){handle, parent, type};
+        HASH_ADD(hh, objects, handle, sizeof handle, object);
+    }
+    if (object && object->hh.tbl)
+        return object;
+    free(object);
+    destroy_in_daemon(type->name, handle);
+    fail(ACSIM_ERR_NO_MEMORY, "out of host memory");
+    return NULL;
+}
+
+static struct object *lookup(uint64_t handle)
+{
+    struct object *object;
+    HASH_FIND(hh, objects, &handle, sizeof handle, object);
+    return object;
+}
+
+void *object_lookup(const struct object_type *type, uint64_t handle)
+{
+    struct object *object = lookup(handle);
+    return object && object->type == type ? object : NULL;
+}
+
+void *object_find(const struct object_type *type, const void *handle)
+{
+    struct object *object = object_lookup(type, (uintptr_t)handle);
+    if (object)
+        return object;
+    fail(ACSIM_ERR_HANDLE, "this process has no %s with handle %" PRIuPTR "; it may have been destroyed", type->name,
+         (uintptr_t)handle);
+    return NULL;
+}
+
+uint64_t object_next_child(const struct object_type *type, uint64_t parent, uint64_t after)
+{
+    uint64_t next = 0;
+    for (const struct object *object = objects; object; object = object->hh.next)
+        if (object->type == type && object->parent == parent && object->handle > after &&
+            (!next || object->handle < next))
+            next = object->handle;
+    return next;
+}
+
+acsim_status object_enter(const struct object_type *type, const void *handle, void *object)
+{
+    acsim_status status = connection_enter();
+    if (status != ACSIM_OK)
+        return status;
+    void *found = object_find(type, handle);
+    memcpy(object, &found, sizeof found);
+    if (found)
+        return ACSIM_OK;
+    connection_leave();
+    return ACSIM_ERR_HANDLE;
+}
+
+static void forget(struct object *object)
+{
+    HASH_DEL(objects, object);
+    if (object->type->release)
+        object->type->release(object);
+    else
+        free(object);
+}
+
+/* A child stands after its parent in the table, so one pass finds the descendants. */
+static void forget_orphans(void)
+{
+    struct object *object, *next;
+    HASH_ITER(hh, objects, object, next)
+        if (object->parent && !lookup(object->parent))
+            forget(object);
+}
+
+acsim_status object_destroy(const char *kind, const void *handle)
+{
+    acsim_status status = connection_enter();
+    if (status != ACSIM_OK)
+        return status;
+    status = destroy_in_daemon(kind, (uintptr_t)handle);
+    struct object *object = status == ACSIM_OK ? lookup((uintptr_t)handle) : NULL;
+    if (object) {
+        bool has_children = object->type->has_children;
+        forget(object);
+        if (has_children)
+            forget_orphans();
+    }
+    connection_leave();
+    return status;
+}

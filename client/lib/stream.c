@@ -1,0 +1,396 @@
+#include "lib/stream.h"
+
+#include "builtin/builtin.h"
+#include "core/executor.h"
+#include "lib/findings.h"
+
+#include <stdio.h>
+#include <utlist.h>
+
+/* A device's queue is bounded too: a host that has run this far ahead, twice over, waits. */
+enum { QUEUE_CHECK_INTERVAL = 8192, ARGS_ALIGNMENT = 64, STALL_NS = 100000000 };
+
+struct queued_launch {
+    acsim_kernel kernel;
+    const void *submitted_at;
+    bool awaits_dispatch;
+    struct queued_launch *prev, *next;
+    char args[];
+};
+
+struct stream {
+    struct object object;
+    uint32_t references;
+    uint32_t device;
+    const acsim_soc *soc;
+
+    struct queued_launch *queue;
+    atomic_bool idle; /* the queue is empty */
+    struct launch launch;
+    bool running;
+    Acsim__Stall__Kind stall;
+    struct stream *prev, *next; /* while running */
+
+    uint64_t submitted;
+    uint64_t submitted_at_check;
+    bool daemon_has_tasks; /* it may, since the last synchronisation */
+    bool last_is_daemons;
+    uint32_t listeners; /* threads waiting on acsimd for this stream */
+    acsim_status failure;
+    char failure_text[FINDING_TEXT_SIZE];
+};
+
+static struct stream *running_streams;
+
+static void release(struct stream *stream)
+{
+    if (--stream->references > 0)
+        return;
+    struct queued_launch *queued, *next;
+    DL_FOREACH_SAFE(stream->queue, queued, next)
+        free(queued);
+    free(stream);
+}
+
+static void release_object(struct object *object)
+{
+    struct stream *stream = (struct stream *)object;
+    object->handle = 0;
+    if (stream->running)
+        executor_stop(&stream->launch);
+    release(stream);
+}
+
+const struct object_type stream_type = {"stream", sizeof(struct stream), false, release_object};
+
+static void set_failure(struct stream *stream, acsim_status status, const char *text)
+{
+    if (stream->failure != ACSIM_OK)
+        return;
+    stream->failure = status;
+    snprintf(stream->failure_text, sizeof stream->failure_text, "%s", text);
+}
+
+static acsim_status status_of_class(enum finding_class kind)
+{
+    switch (kind) {
+    case FINDING_PEER_LOST:
+        return ACSIM_ERR_PEER_LOST;
+    case FINDING_REMOTE_ACCESS:
+        return ACSIM_ERR_REMOTE_ACCESS;
+    case FINDING_DEADLOCK:
+        return ACSIM_ERR_DEADLOCK;
+    default:
+        return ACSIM_ERR_KERNEL;
+    }
+}
+
+void stream_report(void *context, const struct finding *finding)
+{
+    char headline[FINDING_TEXT_SIZE];
+    findings_raise(finding, headline);
+    if (context && finding->severity == SEVERITY_ERROR && connection_lock()) {
+        set_failure(context, status_of_class(finding->kind), headline);
+        connection_leave();
+    }
+}
+
+static void pop_head(struct stream *stream)
+{
+    struct queued_launch *head = stream->queue;
+    DL_DELETE(stream->queue, head);
+    free(head);
+    bool awaited = stream->daemon_has_tasks || stream->listeners || stream->stall;
+    stream->stall = ACSIM__STALL__KIND__KIND_NONE;
+    connection_notify(REQUEST(LAUNCH_DONE, launch_done, PB_HANDLE(stream->object.handle)), awaited ? SEND_NOW : SEND_SOON);
+    stream->idle = !stream->queue;
+}
+
+static void on_launch_finished(struct launch *launch);
+
+static void advance(struct stream *stream)
+{
+    while (!stream->running && stream->queue && !stream->queue->awaits_dispatch) {
+        stream->launch = (struct launch){.kernel = stream->queue->kernel,
+                                         .soc = stream->soc,
+                                         .device = stream->device,
+                                         .context = stream,
+                                         .submitted_at = stream->queue->submitted_at,
+                                         .finished = on_launch_finished};
+        stream->running = executor_submit(&stream->launch);
+        if (stream->running) {
+            stream->references++;
+            DL_APPEND(running_streams, stream);
+            connection_start_ticking();
+        } else {
+            set_failure(stream, ACSIM_ERR_LIMIT, "cannot start a thread to run the kernel");
+            pop_head(stream);
+        }
+    }
+}
+
+static void on_launch_finished(struct launch *launch)
+{
+    struct stream *stream = launch->context;
+    connection_lock();
+    stream->running = false;
+    DL_DELETE(running_streams, stream);
+    if (launch->failed)
+        set_failure(stream, ACSIM_ERR_KERNEL, "the launch was stopped");
+    if (stream->object.handle) {
+        pop_head(stream);
+        advance(stream);
+    }
+    release(stream);
+    connection_leave();
+}
+
+void stream_dispatch(uint64_t handle)
+{
+    struct stream *stream = object_lookup(&stream_type, handle);
+    if (stream && stream->queue) {
+        stream->queue->awaits_dispatch = false;
+        advance(stream);
+    }
+}
+
+void stream_abort(const Acsim__Abort *abort)
+{
+    struct stream *stream = object_lookup(&stream_type, abort->stream);
+    if (stream && stream->running && stream->stall && abort->error) {
+        set_failure(stream, (acsim_status)abort->error->code, abort->error->message);
+        executor_stop(&stream->launch);
+    }
+}
+
+void streams_stop_all(void)
+{
+    struct stream *stream;
+    DL_FOREACH(running_streams, stream) {
+        if (stream->queue->next)
+            stream->queue->next->awaits_dispatch = true;
+        executor_stop(&stream->launch);
+    }
+}
+
+static void report_stall(struct stream *stream)
+{
+    struct stall stall = {0};
+    Acsim__Stall__Kind kind = !executor_find_stall(&stream->launch, &stall) || stall.duration_ns < STALL_NS
+                                  ? ACSIM__STALL__KIND__KIND_NONE
+                              : stall.api ? ACSIM__STALL__KIND__KIND_WAITING
+                                          : ACSIM__STALL__KIND__KIND_SILENT;
+    if (kind == stream->stall || !stream->object.handle)
+        return;
+    stream->stall = kind;
+    char text[256];
+    if (stall.api)
+        snprintf(text, sizeof text, "%s waits in %s for %s", stall.core, stall.api, stall.waits_for);
+    else
+        snprintf(text, sizeof text, "%s is in a loop that makes no calls", stall.core);
+    connection_notify(REQUEST(STALL, stall,
+                              PB(Stall, stall, .stream = stream->object.handle, .kind = kind, .text = text,
+                                 .site = site_message(site_of_call(stall.return_address), &(Acsim__Site){0}))),
+                      SEND_SOON);
+}
+
+bool streams_tick(void)
+{
+    struct stream *stream;
+    DL_FOREACH(running_streams, stream)
+        report_stall(stream);
+    return running_streams != NULL;
+}
+
+static bool is_idle(void *stream)
+{
+    return ((struct stream *)stream)->idle;
+}
+
+/* The caller holds a reference. */
+static acsim_status wait_in_daemon(struct stream *stream, uint32_t leave, uint32_t timeout_ms)
+{
+    Acsim__Synchronize *body = PB(Synchronize, synchronize, .stream = stream->object.handle, .leave = leave);
+    stream->listeners++;
+    acsim_status status = connection_call(with_timeout(NAMED(REQUEST(SYNCHRONIZE, synchronize, body)), timeout_ms), NULL);
+    stream->listeners--;
+    return status;
+}
+
+acsim_status stream_synchronize(struct stream *stream, uint32_t timeout_ms)
+{
+    acsim_status status = ACSIM_OK;
+    stream->references++;
+    /* Where all the work is this process's own, acsimd knows nothing that we do not. */
+    if (!stream->idle && !stream->daemon_has_tasks && timeout_ms > 0) {
+        connection_leave();
+        wait_briefly(is_idle, stream);
+        connection_lock();
+    }
+    if (!stream->idle || stream->daemon_has_tasks) {
+        uint64_t submitted = stream->submitted;
+        status = wait_in_daemon(stream, 0, timeout_ms);
+        if (status == ACSIM_OK && submitted == stream->submitted)
+            stream->daemon_has_tasks = stream->last_is_daemons = false;
+    }
+    if (stream->failure != ACSIM_OK && status != ACSIM_ERR_TIMEOUT && status != ACSIM_ERR_DAEMON) {
+        status = fail(stream->failure, "%s", stream->failure_text);
+        stream->failure = ACSIM_OK;
+    }
+    release(stream);
+    return status;
+}
+
+static void limit_queue(struct stream *stream)
+{
+    if (stream->submitted - stream->submitted_at_check < QUEUE_CHECK_INTERVAL)
+        return;
+    stream->submitted_at_check = stream->submitted;
+    stream->references++;
+    wait_in_daemon(stream, QUEUE_CHECK_INTERVAL, ACSIM_FOREVER);
+    release(stream);
+}
+
+acsim_status stream_queue_in_daemon(acsim_stream *handle, Acsim__Request *request, bool checked)
+{
+    struct stream *stream;
+    acsim_status status = object_enter(&stream_type, handle, &stream);
+    if (status != ACSIM_OK)
+        return status;
+    stream->daemon_has_tasks = stream->last_is_daemons = true;
+    stream->submitted++; /* before the lock is let go, so that no synchronisation takes the stream for empty */
+    stream->references++;
+    if (checked)
+        status = connection_call(request, NULL);
+    else
+        connection_notify(request, SEND_NOW);
+    limit_queue(stream);
+    release(stream);
+    connection_leave();
+    return status;
+}
+
+static acsim_status check_kernel(const acsim_kernel *kernel)
+{
+    REQUIRE_POINTER(kernel);
+    REQUIRE_POINTER(kernel->entry);
+    if (kernel->blocks == 0 || kernel->blocks > ACSIM_MAX_BLOCKS)
+        return fail(ACSIM_ERR_ARGUMENT, "a launch has 1 to %d blocks, not %u", ACSIM_MAX_BLOCKS, kernel->blocks);
+    if ((unsigned)kernel->type >= ACSIM_KERNEL_TYPE_COUNT)
+        return fail(ACSIM_ERR_ARGUMENT, "%d is no kernel type", kernel->type);
+    if (kernel->args_size > ACSIM_MAX_ARGS_SIZE)
+        return fail(ACSIM_ERR_LIMIT, "a kernel's arguments may take %d bytes, not %zu", ACSIM_MAX_ARGS_SIZE,
+                    kernel->args_size);
+    if (kernel->args_size)
+        REQUIRE_POINTER(kernel->args);
+    return ACSIM_OK;
+}
+
+static struct queued_launch *copy_launch(const acsim_kernel *kernel)
+{
+    struct queued_launch *queued = malloc(sizeof *queued + kernel->args_size + ARGS_ALIGNMENT);
+    if (!queued)
+        return NULL;
+    queued->kernel = *kernel;
+    queued->kernel.name = kernel->name ? kernel->name : "kernel";
+    queued->submitted_at = host_current_call().return_address;
+    if (kernel->args_size)
+        queued->kernel.args =
+            memcpy(queued->args + (-(uintptr_t)queued->args & (ARGS_ALIGNMENT - 1)), kernel->args, kernel->args_size);
+    return queued;
+}
+
+acsim_status acsim_launch(acsim_stream *handle, const acsim_kernel *kernel)
+{
+    HOST_ENTER();
+    acsim_status status = check_kernel(kernel);
+    if (status != ACSIM_OK)
+        return status;
+    struct queued_launch *queued = copy_launch(kernel);
+    if (!queued)
+        return fail(ACSIM_ERR_NO_MEMORY, "out of host memory");
+    struct stream *stream;
+    status = object_enter(&stream_type, handle, &stream);
+    if (status == ACSIM_OK && kernel->arch && kernel->arch != stream->soc->chip->arch) {
+        status = fail(ACSIM_ERR_ARGUMENT, "%s was compiled for dav-%d, and the device is %s (%s)", queued->kernel.name,
+                      kernel->arch, stream->soc->name, stream->soc->chip->name);
+        connection_leave();
+    }
+    if (status != ACSIM_OK) {
+        free(queued);
+        return status;
+    }
+
+    queued->awaits_dispatch = stream->last_is_daemons;
+    stream->last_is_daemons = false;
+    stream->idle = false;
+    stream->submitted++;
+    DL_APPEND(stream->queue, queued);
+    connection_notify(REQUEST(LAUNCH, launch,
+                              PB(Launch, launch, .stream = (uintptr_t)handle, .name = (char *)queued->kernel.name,
+                                 .linked = true, .await_dispatch = queued->awaits_dispatch)),
+                      queued->awaits_dispatch ? SEND_NOW : SEND_SOON);
+    advance(stream);
+    limit_queue(stream);
+    connection_leave();
+    return ACSIM_OK;
+}
+
+acsim_status acsim_launch_builtin(acsim_stream *stream, const char *name, const void *args, size_t args_size)
+{
+    HOST_ENTER();
+    REQUIRE_POINTER(name);
+    REQUIRE_POINTER(args);
+    char why[160];
+    if (!builtin_kernel_check(name, args_size, why, sizeof why))
+        return fail(ACSIM_ERR_ARGUMENT, "%s", why);
+    Acsim__Launch *launch =
+        PB(Launch, launch, .stream = (uintptr_t)stream, .name = (char *)name, .args = {args_size, (uint8_t *)args});
+    return stream_queue_in_daemon(stream, NAMED(REQUEST(LAUNCH, launch, launch)), false);
+}
+
+acsim_status acsim_stream_create(acsim_device *device, acsim_stream **stream)
+{
+    HOST_ENTER();
+    REQUIRE_POINTER(stream);
+    uint64_t handle;
+    struct device *opened;
+    acsim_status status = ask(REQUEST(STREAM_CREATE, stream_create, PB_HANDLE(device)), &handle);
+    if (status != ACSIM_OK || (status = object_enter(&device_type, device, &opened)) != ACSIM_OK)
+        return status;
+    struct stream *created = object_add(&stream_type, handle, (uintptr_t)device);
+    if (created) {
+        created->references = 1;
+        created->device = opened->index;
+        created->soc = opened->soc;
+        created->idle = true;
+        *stream = (acsim_stream *)handle;
+    }
+    connection_leave();
+    return created ? ACSIM_OK : ACSIM_ERR_NO_MEMORY;
+}
+
+acsim_status acsim_synchronize_for(acsim_stream *handle, uint32_t timeout_ms)
+{
+    HOST_ENTER();
+    struct stream *stream;
+    acsim_status status = object_enter(&stream_type, handle, &stream);
+    if (status != ACSIM_OK)
+        return status;
+    status = stream_synchronize(stream, timeout_ms);
+    connection_leave();
+    return status;
+}
+
+acsim_status acsim_synchronize(acsim_stream *stream)
+{
+    HOST_ENTER();
+    return acsim_synchronize_for(stream, ACSIM_FOREVER);
+}
+
+acsim_status acsim_stream_destroy(acsim_stream *stream)
+{
+    HOST_ENTER();
+    acsim_status work = acsim_synchronize(stream), status = object_destroy(stream_type.name, stream);
+    return status == ACSIM_OK ? work : status;
+}

@@ -1,0 +1,29 @@
+/* This process's side of its streams: the launches that it runs itself. All but stream_report need the lock. */
+#ifndef LIB_STREAM_H
+#define LIB_STREAM_H
+
+#include "lib/objects.h"
+
+struct stream;
+
+extern const struct object_type stream_type;
+
+/* Without the lock meanwhile. */
+acsim_status stream_synchronize(struct stream *stream, uint32_t timeout_ms);
+
+/* Takes the lock, and sends a request that queues a task of acsimd's on the stream. With `checked` it waits to hear
+ * whether that was accepted; without, the caller has made sure that it will be. */
+acsim_status stream_queue_in_daemon(acsim_stream *handle, Acsim__Request *request, bool checked);
+
+/* What acsimd says. */
+void stream_dispatch(uint64_t handle);
+void stream_abort(const Acsim__Abort *abort);
+void streams_stop_all(void);
+
+/* Tells acsimd of launches that have stalled or resumed. True while any launch is running. */
+bool streams_tick(void);
+
+/* For device_host. */
+void stream_report(void *context, const struct finding *finding);
+
+#endif

@@ -1,0 +1,81 @@
+#include "builtin/transfer.h"
+
+#include "core/core.h"
+#include "core/launch.h"
+
+#include <acsim/builtin.h>
+#include <string.h>
+
+enum { BYTES_PER_BLOCK = 4 << 20, PIECE_ALIGNMENT = 4096 };
+
+void transfer_bytes(const struct transfer *transfer, uint64_t offset, uint64_t size)
+{
+    if (size && transfer->kind == TRANSFER_FILL)
+        memset((void *)(transfer->dst + offset), (uint8_t)transfer->src, size);
+    else if (size)
+        memmove((void *)(transfer->dst + offset), (const void *)(transfer->src + offset), size);
+}
+
+uint32_t transfer_blocks(const struct transfer *transfer, uint32_t limit)
+{
+    uint64_t distance = transfer->dst > transfer->src ? transfer->dst - transfer->src : transfer->src - transfer->dst;
+    if (transfer->kind == TRANSFER_ON_DEVICE && distance < transfer->size)
+        return 1; /* Overlapping pieces would have to go in order. */
+    return transfer->size / BYTES_PER_BLOCK < limit ? transfer->size / BYTES_PER_BLOCK + 1 : limit;
+}
+
+static void issue(struct core *core, const struct transfer *transfer, uint64_t offset, uint64_t size)
+{
+    struct operand operands[2];
+    struct operation operation = {.pipe = ACSIM_PIPE_MTE3, .flow = FLOW_COPY, .operands = operands};
+    if (transfer->kind != TRANSFER_TO_HOST)
+        operands[operation.operand_count++] = gm_operand("dst", ACCESS_WRITE, (void *)(transfer->dst + offset), size);
+    if (transfer->kind == TRANSFER_TO_HOST || transfer->kind == TRANSFER_ON_DEVICE)
+        operands[operation.operand_count++] = gm_operand("src", ACCESS_READ, (void *)(transfer->src + offset), size);
+    core_issue(core, &operation);
+}
+
+void transfer_kernel(const void *args)
+{
+    const struct transfer *transfer = args;
+    struct core *core = core_current();
+    /* A piece that starts in another allocation would pass for a good one. */
+    core_check_gm(core, transfer->kind == TRANSFER_TO_HOST ? "src" : "dst",
+                  transfer->kind == TRANSFER_TO_HOST ? transfer->src : transfer->dst, transfer->size);
+    if (transfer->kind == TRANSFER_ON_DEVICE)
+        core_check_gm(core, "src", transfer->src, transfer->size);
+
+    uint64_t share = (transfer->size / acsim_block_num / PIECE_ALIGNMENT + 1) * PIECE_ALIGNMENT;
+    uint64_t offset = share * acsim_block_idx;
+    if (offset >= transfer->size)
+        return;
+    uint64_t size = transfer->size - offset < share ? transfer->size - offset : share;
+    issue(core, transfer, offset, size);
+    transfer_bytes(transfer, offset, size);
+}
+
+static struct transfer copy_of(const acsim_copy_args *args)
+{
+    return (struct transfer){TRANSFER_ON_DEVICE, args->dst, args->src, args->size};
+}
+
+static struct transfer fill_of(const acsim_fill_args *args)
+{
+    return (struct transfer){TRANSFER_FILL, args->dst, args->byte, args->size};
+}
+
+#define DEFINE_BUILTIN(name)                                                                                           \
+    static void run_##name(const void *args)                                                                           \
+    {                                                                                                                  \
+        struct transfer transfer = name##_of(args);                                                                    \
+        transfer_kernel(&transfer);                                                                                    \
+    }                                                                                                                  \
+    static uint32_t name##_blocks(const void *args, uint32_t limit)                                                    \
+    {                                                                                                                  \
+        struct transfer transfer = name##_of(args);                                                                    \
+        return transfer_blocks(&transfer, limit);                                                                      \
+    }                                                                                                                  \
+    const struct builtin_kernel builtin_##name = {#name, run_##name, sizeof(acsim_##name##_args), name##_blocks};
+
+DEFINE_BUILTIN(copy)
+DEFINE_BUILTIN(fill)

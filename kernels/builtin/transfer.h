@@ -1,0 +1,25 @@
+/* Copies and fills as stream work, for libacsim and as the built-in kernels "copy" and "fill". */
+#ifndef BUILTIN_TRANSFER_H
+#define BUILTIN_TRANSFER_H
+
+#include "builtin/builtin.h"
+
+enum transfer_kind { TRANSFER_ON_DEVICE, TRANSFER_TO_DEVICE, TRANSFER_TO_HOST, TRANSFER_FILL };
+
+struct transfer {
+    enum transfer_kind kind;
+    uint64_t dst;
+    uint64_t src; /* the byte, for a fill */
+    uint64_t size;
+};
+
+/* Moves part of it, unchecked. */
+void transfer_bytes(const struct transfer *transfer, uint64_t offset, uint64_t size);
+
+/* As a kernel, which checks the device's side. */
+void transfer_kernel(const void *transfer);
+uint32_t transfer_blocks(const struct transfer *transfer, uint32_t limit);
+
+extern const struct builtin_kernel builtin_copy, builtin_fill;
+
+#endif
