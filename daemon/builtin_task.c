@@ -35,7 +35,8 @@ static void keep_finding(void *context, const struct finding *finding)
     struct run *run = context;
     pthread_mutex_lock(&lock);
     if (!run->finding.message || finding->severity < run->finding.severity) {
-        snprintf(run->message, sizeof run->message, "built-in kernel %s: %s", run->task->kernel->name, finding->message);
+        snprintf(run->message, sizeof run->message, "built-in kernel %s: %s", run->task->kernel->name,
+                 finding->message);
         run->finding = (struct finding){.kind = finding->kind, .severity = finding->severity, .message = run->message};
     }
     pthread_mutex_unlock(&lock);

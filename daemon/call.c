@@ -132,7 +132,8 @@ Acsim__Code call_wait(struct call *call, struct wait_list *list, const struct ob
     if (call->verdict.code != CODE(OK))
         return fail(call, call->verdict.code, "%s", call->verdict.message);
     if (call->deadline_ms && now >= call->deadline_ms)
-        return fail(call, CODE(TIMEOUT), "still waiting for %s after %u ms", call->waits_for, call->request->timeout_ms);
+        return fail(call, CODE(TIMEOUT), "still waiting for %s after %u ms", call->waits_for,
+                    call->request->timeout_ms);
     if (client->parked_count >= MAX_PARKED_CALLS || client->parked_size + call->arena.size > MAX_PARKED_SIZE)
         return fail(call, CODE(LIMIT), "too many requests of this client are waiting");
 

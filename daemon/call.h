@@ -23,8 +23,8 @@ struct call {
     uint64_t state;     /* the handler's, kept between runs; 0 in the first */
 
     /* While it is parked. */
-    uint64_t waits_on;   /* the handle of the object concerned */
-    char waits_for[160]; /* completes "waits for ..." */
+    uint64_t waits_on;    /* the handle of the object concerned */
+    char waits_for[160];  /* completes "waits for ..." */
     Acsim__Error verdict; /* why it may wait no longer */
 
     Acsim__Code failure; /* set by fail() */

@@ -24,7 +24,7 @@ struct channel {
     struct engine_run *run; /* while a worker runs the engine */
     enum urma_status failure;
     char fault[URMA_FAULT_SIZE];
-    struct wait_list changed; /* either end's engine has run, or the other end has gone */
+    struct wait_list changed;    /* either end's engine has run, or the other end has gone */
     struct channel *prev, *next; /* among the member's */
 };
 

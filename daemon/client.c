@@ -133,8 +133,8 @@ static void on_process_exit(uv_poll_t *poll, int status, int events)
 
 static void watch(struct client *client)
 {
-    int events =
-        (client->unread_answers < UNREAD_LIMIT ? UV_READABLE : 0) | (frame_buffer_size(&client->output) ? UV_WRITABLE : 0);
+    int events = (client->unread_answers < UNREAD_LIMIT ? UV_READABLE : 0) |
+                 (frame_buffer_size(&client->output) ? UV_WRITABLE : 0);
     if (events != client->polled_events)
         uv_poll_start(&client->socket_poll, events, on_socket);
     client->polled_events = events;

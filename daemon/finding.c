@@ -61,11 +61,10 @@ static void count(struct client *client, const Acsim__Finding *finding)
 void finding_send(struct client *client, const struct finding *finding)
 {
     struct arena arena = {0};
-    Acsim__Finding *message =
-        PB(Finding, finding, .class_name = (char *)finding_class_name(finding->kind),
-           .warning = finding->severity == SEVERITY_WARNING, .site = site_message(&arena, finding->site),
-           .message = (char *)finding->message,
-           .notes = arena_allocate(&arena, finding->note_count * sizeof(Acsim__Finding__Note *)));
+    Acsim__Finding *message = PB(Finding, finding, .class_name = (char *)finding_class_name(finding->kind),
+                                 .warning = finding->severity == SEVERITY_WARNING,
+                                 .site = site_message(&arena, finding->site), .message = (char *)finding->message,
+                                 .notes = arena_allocate(&arena, finding->note_count * sizeof(Acsim__Finding__Note *)));
     for (size_t i = 0; message->notes && i < finding->note_count; i++)
         if ((message->notes[message->n_notes] = note_message(&arena, finding->notes[i].site, finding->notes[i].text)))
             message->n_notes++;

@@ -136,8 +136,8 @@ static Acsim__Code wait_to_form(struct call *call, struct member *member)
         absent = group->seats[rank].state == SEAT_EMPTY ? rank : absent;
     }
     if (job_has_failed(group->job, &failed))
-        return fail(call, CODE(PEER_LOST), "rank %u of the job failed before group \"%s\" had formed [peer-lost]", failed,
-                    group->name);
+        return fail(call, CODE(PEER_LOST), "rank %u of the job failed before group \"%s\" had formed [peer-lost]",
+                    failed, group->name);
     return call_wait(call, &group->changed, &member->object, "rank %u to join group \"%s\"", absent, group->name);
 }
 

@@ -77,11 +77,17 @@ static enum log_level parse_level(const char *text)
 static void parse_options(int argc, char **argv)
 {
     static const struct option table[] = {
-        {"socket", required_argument, NULL, 's'},   {"devices", required_argument, NULL, 'd'},
-        {"memory", required_argument, NULL, 'm'},   {"background", no_argument, NULL, 'b'},
-        {"idle-exit", required_argument, NULL, 'i'}, {"ready-fd", required_argument, NULL, 'r'},
-        {"log", required_argument, NULL, 'l'},      {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'}, {"all-cpus", no_argument, NULL, 'a'}, {0},
+        {"socket", required_argument, NULL, 's'},
+        {"devices", required_argument, NULL, 'd'},
+        {"memory", required_argument, NULL, 'm'},
+        {"background", no_argument, NULL, 'b'},
+        {"idle-exit", required_argument, NULL, 'i'},
+        {"ready-fd", required_argument, NULL, 'r'},
+        {"log", required_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {"all-cpus", no_argument, NULL, 'a'},
+        {0},
     };
     server.devices = DEFAULT_DEVICES;
     server.idle_exit_ms = -1;

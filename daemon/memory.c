@@ -59,10 +59,11 @@ bool grant_add(struct client *client, struct allocation *allocation, enum gm_kin
     }
     allocation->references++;
     if (client->maps_memory)
-        client_send(client, MESSAGE(GRANT, grant,
-                                    PB(Grant, grant, .address = grant->range.base, .size = grant->range.size,
-                                       .device = grant->range.device, .kind = (Acsim__Grant__Kind)kind,
-                                       .slab_address = allocation->slab->address, .slab_size = allocation->slab->size)));
+        client_send(client,
+                    MESSAGE(GRANT, grant,
+                            PB(Grant, grant, .address = grant->range.base, .size = grant->range.size,
+                               .device = grant->range.device, .kind = (Acsim__Grant__Kind)kind,
+                               .slab_address = allocation->slab->address, .slab_size = allocation->slab->size)));
     return true;
 }
 
@@ -115,7 +116,8 @@ struct allocation *allocation_create(struct call *call, struct rank *owner, uint
     uint64_t address = slab_allocate(kind == GM_DATA ? owner->pool : NULL, size, &slab);
     if (!address) {
         fail(call, CODE(NO_MEMORY),
-             "no room for %" PRIu64 " bytes of device memory: %" PRIu64 " of %" PRIu64 " are in use (see acsimd --memory)",
+             "no room for %" PRIu64 " bytes of device memory: %" PRIu64 " of %" PRIu64
+             " are in use (see acsimd --memory)",
              size, window.used, window.budget);
         return NULL;
     }

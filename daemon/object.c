@@ -39,8 +39,8 @@ struct object *object_lookup(const struct client *client, uint64_t handle)
 
 static Acsim__Code fail_stale(struct call *call, const char *kind, uint64_t handle)
 {
-    return fail(call, CODE(HANDLE), "this process has no %.16s with handle %" PRIu64 "; it may have been destroyed", kind,
-                handle);
+    return fail(call, CODE(HANDLE), "this process has no %.16s with handle %" PRIu64 "; it may have been destroyed",
+                kind, handle);
 }
 
 void *object_find(struct call *call, const struct object_type *type, uint64_t handle)

@@ -61,7 +61,8 @@ int server_listen(const char *path)
     }
     if (!take_lock()) {
         bool taken = errno == EWOULDBLOCK;
-        log_line(LOG_ERROR, "cannot lock %s: %s", lock_path, taken ? "another acsimd has this socket" : strerror(errno));
+        log_line(LOG_ERROR, "cannot lock %s: %s", lock_path,
+                 taken ? "another acsimd has this socket" : strerror(errno));
         return taken ? DAEMON_EXIT_TAKEN : EXIT_FAILURE;
     }
     if (!remove_stale_socket() || (listener = endpoint_listen(path)) < 0) {

@@ -53,10 +53,10 @@ static void add_channel(struct arena *arena, Acsim__Status__Rank *entry, const s
     message->handle = channel->object.handle;
     message->group = channel->member->group->name;
     message->peer = channel->peer_rank;
-    message->state = !channel->connected                                     ? "connecting"
-                     : !channel->peer                                        ? "peer gone"
+    message->state = !channel->connected                                    ? "connecting"
+                     : !channel->peer                                       ? "peer gone"
                      : SHARED_LOAD(&channel_memory(channel)->engine.broken) ? "failed"
-                                                                             : "open";
+                                                                            : "open";
     append(arena, &entry->channels, &entry->n_channels, message);
 }
 

@@ -47,7 +47,8 @@ struct stream {
 
 extern const struct object_type stream_type;
 
-/* Appends a zeroed task, which starts only after the handler has returned. NULL, with call->failure set, if it cannot. */
+/* Appends a zeroed task, which starts only after the handler has returned. NULL, with call->failure set, if it cannot.
+ */
 void *task_create(struct call *call, struct stream *stream, const struct task_type *type, const char *name);
 /* Fails the stream's next synchronisation. */
 void task_fail(struct task *task, Acsim__Code code, const char *text);

@@ -55,7 +55,8 @@ static Acsim__Code start_engine(struct call *call, struct channel *channel)
         return fail_no_memory(call);
     channel->run = run;
     run->channel = channel;
-    run->engine = (struct urma_engine){channel_memory(channel), channel->depth, &channel->target, pins_resolve, &run->pins};
+    run->engine =
+        (struct urma_engine){channel_memory(channel), channel->depth, &channel->target, pins_resolve, &run->pins};
     pins_begin(&run->pins, call->client);
     if (!pins_resolve(&run->pins, channel->memory->range.base, &(struct gm_range){0}))
         fail_no_memory(call);
@@ -181,7 +182,8 @@ Acsim__Code handle_wait_notify(struct call *call, const Acsim__WaitNotify *reque
     if (!channel || !memory_find(call, request->address, sizeof(uint64_t)))
         return call->failure;
     if (request->address % sizeof(uint64_t))
-        return fail(call, CODE(ARGUMENT), "the notify word at %#" PRIx64 " is not aligned to 8 bytes", request->address);
+        return fail(call, CODE(ARGUMENT), "the notify word at %#" PRIx64 " is not aligned to 8 bytes",
+                    request->address);
     uint64_t seen = SHARED_LOAD((uint64_t *)request->address);
     if (seen >= request->value)
         return CODE(OK);

@@ -12,7 +12,8 @@
 #define MADV_COLLAPSE 25
 #endif
 
-/* Zeroing more than this would hold up the loop. Committing more than that would delay a program that may not use it. */
+/* Zeroing more than this would hold up the loop. Committing more than that would delay a program that may not use it.
+ */
 enum { INLINE_ZEROING_LIMIT = 1 << 20, POPULATE_LIMIT = 1 << 30 };
 
 /* The first suits sanitizers, valgrind and gdb alike. The second fits an aarch64 kernel with 39 address bits. */
@@ -106,7 +107,8 @@ struct returned_extent {
 static void zero(uv_work_t *work)
 {
     const struct returned_extent *extent = CONTAINER_OF(work, struct returned_extent, work);
-    fallocate(window.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)extent->offset, (off_t)extent->size);
+    fallocate(window.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)extent->offset,
+              (off_t)extent->size);
 }
 
 static void reuse(const struct returned_extent *extent)

@@ -59,7 +59,8 @@ bool endpoint_prepare_folder(const char *path)
     if ((mkdir(folder, 0700) != 0 && errno != EEXIST) || stat(folder, &status) != 0)
         return false;
     errno = EPERM;
-    return (status.st_uid == geteuid() || status.st_uid == 0) && (!(status.st_mode & S_IWOTH) || status.st_mode & S_ISVTX);
+    return (status.st_uid == geteuid() || status.st_uid == 0) &&
+           (!(status.st_mode & S_IWOTH) || status.st_mode & S_ISVTX);
 }
 
 /* A path too long for sockaddr_un goes through a descriptor of its folder. */

@@ -30,7 +30,8 @@ bool frame_append(struct frame_buffer *buffer, const ProtobufCMessage *message);
  * it goes with the first byte, and is then set to -1; `descriptor` may be NULL. */
 bool frame_send(int socket, struct frame_buffer *buffer, int *descriptor);
 
-/* One recvmsg, with its result. A descriptor that comes along is stored in `*descriptor`; with NULL none is accepted. */
+/* One recvmsg, with its result. A descriptor that comes along is stored in `*descriptor`; with NULL none is accepted.
+ */
 ssize_t frame_receive(int socket, struct frame_buffer *buffer, int *descriptor, int flags);
 
 enum frame_status { FRAME_READY, FRAME_INCOMPLETE, FRAME_TOO_LARGE };

@@ -62,7 +62,8 @@ static acsim_status start_private_daemon(struct job *job)
     snprintf(job->socket, sizeof job->socket, "%.*s/run-%d.sock", PATH_MAX - 32, folder, getpid());
     snprintf(devices, sizeof devices, "%u", job->size > DEFAULT_DEVICES ? job->size : DEFAULT_DEVICES);
     job->private_daemon = true;
-    acsim_status status = start_daemon(".", job->socket, (const char *[]){"--idle-exit", "0", "--devices", devices, NULL});
+    acsim_status status =
+        start_daemon(".", job->socket, (const char *[]){"--idle-exit", "0", "--devices", devices, NULL});
     return status == ACSIM_OK ? link_open(&job->link, job->socket, false, 0, &(bool){0}) : status;
 }
 
@@ -210,7 +211,8 @@ static int close_job(struct job *job)
 /* Gives -1 to go on, or the status to exit with. */
 static int parse_options(struct job *job, int argc, char **argv)
 {
-    static const struct option table[] = {{"ranks", required_argument, NULL, 'n'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option table[] = {
+        {"ranks", required_argument, NULL, 'n'}, {"help", no_argument, NULL, 'h'}, {0}};
     for (int option; (option = getopt_long(argc, argv, "+n:h", table, NULL)) != -1;) {
         if (option != 'n') {
             fputs(usage, option == 'h' ? stdout : stderr);

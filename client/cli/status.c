@@ -36,8 +36,8 @@ static void print_rank(const Acsim__Status__Rank *rank)
             printf("      stream %" PRIu64 ": idle\n", stream->handle);
     }
     for (size_t i = 0; i < rank->n_channels; i++)
-        printf("      channel %" PRIu64 " to rank %u of \"%s\": %s\n", rank->channels[i]->handle, rank->channels[i]->peer,
-               rank->channels[i]->group, rank->channels[i]->state);
+        printf("      channel %" PRIu64 " to rank %u of \"%s\": %s\n", rank->channels[i]->handle,
+               rank->channels[i]->peer, rank->channels[i]->group, rank->channels[i]->state);
     for (size_t i = 0; i < rank->n_waits; i++) {
         struct source_line source = line_of(rank->waits[i]->site);
         if (source.line)
@@ -66,20 +66,21 @@ static json_t *rank_as_json(const Acsim__Status__Rank *rank)
 {
     json_t *streams = json_array(), *channels = json_array(), *waits = json_array();
     for (size_t i = 0; i < rank->n_streams; i++)
-        json_array_append_new(streams, json_pack("{s:I, s:i, s:o}", "handle", (json_int_t)rank->streams[i]->handle,
-                                                 "queued", rank->streams[i]->queued, "doing",
-                                                 json_text(rank->streams[i]->doing)));
+        json_array_append_new(streams,
+                              json_pack("{s:I, s:i, s:o}", "handle", (json_int_t)rank->streams[i]->handle, "queued",
+                                        rank->streams[i]->queued, "doing", json_text(rank->streams[i]->doing)));
     for (size_t i = 0; i < rank->n_channels; i++)
-        json_array_append_new(channels, json_pack("{s:I, s:o, s:i, s:s}", "handle", (json_int_t)rank->channels[i]->handle,
-                                                  "group", json_text(rank->channels[i]->group), "peer",
-                                                  rank->channels[i]->peer, "state", rank->channels[i]->state));
+        json_array_append_new(channels,
+                              json_pack("{s:I, s:o, s:i, s:s}", "handle", (json_int_t)rank->channels[i]->handle,
+                                        "group", json_text(rank->channels[i]->group), "peer", rank->channels[i]->peer,
+                                        "state", rank->channels[i]->state));
     for (size_t i = 0; i < rank->n_waits; i++) {
         struct source_line source = line_of(rank->waits[i]->site);
         json_array_append_new(waits, json_message_at(rank->waits[i]->site ? &source : NULL, rank->waits[i]->text));
     }
     return json_pack("{s:s, s:i, s:s, s:I, s:I, s:o, s:o, s:o}", "name", rank->name, "device", rank->device, "soc",
-                     rank->soc, "allocations", (json_int_t)rank->allocations, "bytes", (json_int_t)rank->bytes, "streams",
-                     streams, "channels", channels, "waits", waits);
+                     rank->soc, "allocations", (json_int_t)rank->allocations, "bytes", (json_int_t)rank->bytes,
+                     "streams", streams, "channels", channels, "waits", waits);
 }
 
 static json_t *daemon_as_json(const char *path, const Acsim__Status *status)
@@ -90,12 +91,14 @@ static json_t *daemon_as_json(const char *path, const Acsim__Status *status)
         json_t *ranks = json_array();
         for (size_t j = 0; j < client->n_ranks; j++)
             json_array_append_new(ranks, rank_as_json(client->ranks[j]));
-        json_array_append_new(clients, json_pack("{s:i, s:o, s:I, s:o}", "pid", client->pid, "program",
-                                                 json_text(client->program), "job", (json_int_t)client->job, "ranks", ranks));
+        json_array_append_new(clients,
+                              json_pack("{s:i, s:o, s:I, s:o}", "pid", client->pid, "program",
+                                        json_text(client->program), "job", (json_int_t)client->job, "ranks", ranks));
     }
-    return json_pack("{s:o, s:s, s:i, s:i, s:{s:I, s:I}, s:o, s:b}", "socket", json_text(path), "version", status->version,
-                     "pid", status->pid, "devices", status->devices, "memory", "used", (json_int_t)status->memory->used,
-                     "budget", (json_int_t)status->memory->budget, "clients", clients, "truncated", status->truncated);
+    return json_pack("{s:o, s:s, s:i, s:i, s:{s:I, s:I}, s:o, s:b}", "socket", json_text(path), "version",
+                     status->version, "pid", status->pid, "devices", status->devices, "memory", "used",
+                     (json_int_t)status->memory->used, "budget", (json_int_t)status->memory->budget, "clients", clients,
+                     "truncated", status->truncated);
 }
 
 struct listing {

@@ -124,7 +124,8 @@ acsim_status acsim_channel_find_remote(acsim_channel *channel, const char *tag, 
 static acsim_status check_remote(const struct channel *channel, uint64_t address, uint64_t size)
 {
     for (size_t i = 0; i < channel->description->n_remote; i++)
-        if (range_covers(channel->description->remote[i]->address, channel->description->remote[i]->size, address, size))
+        if (range_covers(channel->description->remote[i]->address, channel->description->remote[i]->size, address,
+                         size))
             return ACSIM_OK;
     return fail(ACSIM_ERR_RANGE, "%" PRIu64 " bytes at %#" PRIx64 " are in no region that the peer exposes", size,
                 address);
@@ -194,8 +195,9 @@ acsim_status acsim_channel_write_notify(acsim_channel *channel, acsim_addr remot
                                         acsim_addr notify, uint64_t value)
 {
     HOST_ENTER();
-    return stage(channel, URMA_WRITE_WITH_NOTIFY,
-                 OPERATION(WRITE_NOTIFY, .remote = remote, .local = local, .size = size, .notify = notify, .value = value));
+    return stage(
+        channel, URMA_WRITE_WITH_NOTIFY,
+        OPERATION(WRITE_NOTIFY, .remote = remote, .local = local, .size = size, .notify = notify, .value = value));
 }
 
 acsim_status acsim_channel_commit(acsim_channel *channel)
@@ -219,9 +221,10 @@ acsim_status acsim_channel_commit(acsim_channel *channel)
         pointers[i] = &operations[i];
 
     for (uint32_t sent = 0; sent < count && status == ACSIM_OK; sent += OPERATIONS_PER_REQUEST) {
-        Acsim__Post *post = PB(Post, post, .channel = (uintptr_t)channel, .token = &token, .operations = pointers + sent,
-                               .n_operations = count - sent < OPERATIONS_PER_REQUEST ? count - sent : OPERATIONS_PER_REQUEST,
-                               .commit = true);
+        Acsim__Post *post =
+            PB(Post, post, .channel = (uintptr_t)channel, .token = &token, .operations = pointers + sent,
+               .n_operations = count - sent < OPERATIONS_PER_REQUEST ? count - sent : OPERATIONS_PER_REQUEST,
+               .commit = true);
         status = connection_call(REQUEST(POST, post, post), NULL);
     }
     connection_leave();
@@ -248,6 +251,7 @@ acsim_status acsim_channel_drain(acsim_channel *channel)
 acsim_status acsim_channel_wait_notify(acsim_channel *channel, acsim_addr notify, uint64_t value, uint32_t timeout_ms)
 {
     HOST_ENTER();
-    Acsim__WaitNotify *wait = PB(WaitNotify, wait_notify, .channel = (uintptr_t)channel, .address = notify, .value = value);
+    Acsim__WaitNotify *wait =
+        PB(WaitNotify, wait_notify, .channel = (uintptr_t)channel, .address = notify, .value = value);
     return ask(with_timeout(NAMED(REQUEST(WAIT_NOTIFY, wait_notify, wait)), timeout_ms), NULL);
 }

@@ -196,7 +196,8 @@ static acsim_status reach_daemon(void)
         /* Another client's daemon may have the lock, and not listen yet. */
         if (attempt > 0)
             usleep(attempt * RETRY_STEP_US);
-        status = start_daemon(ACSIM_BIN_FROM_LIB, path, (const char *[]){"--idle-exit", IDLE_EXIT_MS, "--all-cpus", NULL});
+        status =
+            start_daemon(ACSIM_BIN_FROM_LIB, path, (const char *[]){"--idle-exit", IDLE_EXIT_MS, "--all-cpus", NULL});
         if (status != ACSIM_OK)
             return status;
     }

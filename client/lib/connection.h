@@ -10,7 +10,8 @@
 acsim_status connection_enter(void);
 /* Takes the lock whatever the state. False, without it, in a forked child or before the first connection. */
 bool connection_lock(void);
-/* The same, but it gives up after a moment: the process may be exiting from a signal handler that interrupted a call. */
+/* The same, but it gives up after a moment: the process may be exiting from a signal handler that interrupted a call.
+ */
 bool connection_lock_for_exit(void);
 void connection_leave(void);
 

@@ -20,8 +20,8 @@ acsim_status acsim_device_open(uint32_t index, const char *soc, acsim_device **d
     REQUIRE_POINTER(device);
     soc = soc ? soc : acsim_soc_default()->name;
     uint64_t handle;
-    acsim_status status =
-        ask(REQUEST(DEVICE_OPEN, device_open, PB(DeviceOpen, device_open, .index = index, .soc = (char *)soc)), &handle);
+    acsim_status status = ask(
+        REQUEST(DEVICE_OPEN, device_open, PB(DeviceOpen, device_open, .index = index, .soc = (char *)soc)), &handle);
     if (status != ACSIM_OK || (status = connection_enter()) != ACSIM_OK)
         return status;
     struct device *opened = object_add(&device_type, handle, 0);

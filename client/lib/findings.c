@@ -84,8 +84,11 @@ void findings_show_received(const Acsim__Finding *message)
 {
     struct finding_note *notes = calloc(message->n_notes + 1, sizeof *notes);
     struct finding finding = {finding_class_named(message->class_name),
-                              message->warning ? SEVERITY_WARNING : SEVERITY_ERROR, site_of_message(message->site),
-                              message->message, notes, notes ? message->n_notes : 0};
+                              message->warning ? SEVERITY_WARNING : SEVERITY_ERROR,
+                              site_of_message(message->site),
+                              message->message,
+                              notes,
+                              notes ? message->n_notes : 0};
     if (finding.kind == FINDING_CLASS_COUNT)
         finding.kind = FINDING_UNSUPPORTED;
     for (size_t i = 0; i < finding.note_count; i++)

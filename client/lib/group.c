@@ -50,7 +50,7 @@ acsim_status acsim_group_exchange(acsim_group *group, const void *mine, size_t s
     return status;
 }
 
-acsim_status acsim_group_barrier(acsim_group *group)
+acsim_status acsim_barrier(acsim_group *group)
 {
     HOST_ENTER();
     return acsim_group_exchange(group, NULL, 0, NULL);

@@ -37,7 +37,8 @@ static acsim_status receive_reply(struct link *link, int timeout_ms, struct aren
             return fail(errno == EMFILE ? ACSIM_ERR_LIMIT : ACSIM_ERR_DAEMON, "lost the connection to acsimd%s%s",
                         errno ? ": " : "", errno ? strerror(errno) : "");
     }
-    const Acsim__Message *message = status == FRAME_READY ? arena_unpack(arena, &acsim__message__descriptor, frame) : NULL;
+    const Acsim__Message *message =
+        status == FRAME_READY ? arena_unpack(arena, &acsim__message__descriptor, frame) : NULL;
     if (!message || message->body_case != ACSIM__MESSAGE__BODY_REPLY)
         return fail(ACSIM_ERR_PROTOCOL, "what listens at the socket does not answer like acsimd");
     *reply = message->reply;

@@ -39,8 +39,9 @@ acsim_status mapping_open(int descriptor, uint64_t base, uint64_t size)
                                                                     : strerror(errno);
         if (mapped != MAP_FAILED)
             munmap(mapped, size);
-        return fail(ACSIM_ERR_NO_MEMORY, "cannot reserve %" PRIu64 " GiB of addresses at %#" PRIx64 " for device memory: %s",
-                    size >> 30, base, cause);
+        return fail(ACSIM_ERR_NO_MEMORY,
+                    "cannot reserve %" PRIu64 " GiB of addresses at %#" PRIx64 " for device memory: %s", size >> 30,
+                    base, cause);
     }
     madvise(mapped, size, MADV_DONTFORK);
     madvise(mapped, size, MADV_DONTDUMP);

@@ -77,7 +77,8 @@ static acsim_status check_side(const char *name, uint64_t address, size_t size, 
     if (!on_host)
         return check_device_bytes(address, size);
     if (!address || acsim_is_device_pointer((void *)address))
-        return fail(ACSIM_ERR_ARGUMENT, "%s must be host memory, and is %s", name, address ? "a device address" : "null");
+        return fail(ACSIM_ERR_ARGUMENT, "%s must be host memory, and is %s", name,
+                    address ? "a device address" : "null");
     return ACSIM_OK;
 }
 
@@ -104,8 +105,9 @@ static acsim_status transfer_on(acsim_stream *stream, struct transfer transfer)
     acsim_status status = check_transfer(&transfer);
     if (status != ACSIM_OK)
         return status;
-    return acsim_launch(stream, &(acsim_kernel){transfer.kind == TRANSFER_FILL ? "a fill" : "a copy", transfer_kernel,
-                                                &transfer, sizeof transfer, transfer_blocks(&transfer, ACSIM_MAX_BLOCKS)});
+    return acsim_launch(stream,
+                        &(acsim_kernel){transfer.kind == TRANSFER_FILL ? "a fill" : "a copy", transfer_kernel,
+                                        &transfer, sizeof transfer, transfer_blocks(&transfer, ACSIM_MAX_BLOCKS)});
 }
 
 acsim_status acsim_write(acsim_addr dst, const void *src, size_t size)

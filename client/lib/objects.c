@@ -6,7 +6,8 @@ static struct object *objects;
 
 static acsim_status destroy_in_daemon(const char *kind, uint64_t handle)
 {
-    return connection_call(REQUEST(DESTROY, destroy, PB(Destroy, destroy, .handle = handle, .kind = (char *)kind)), NULL);
+    return connection_call(REQUEST(DESTROY, destroy, PB(Destroy, destroy, .handle = handle, .kind = (char *)kind)),
+                           NULL);
 }
 
 void *object_add(const struct object_type *type, uint64_t handle, uint64_t parent)

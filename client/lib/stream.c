@@ -102,7 +102,8 @@ static void pop_head(struct stream *stream)
     free(head);
     bool awaited = stream->daemon_has_tasks || stream->listeners || stream->stall;
     stream->stall = ACSIM__STALL__KIND__KIND_NONE;
-    connection_notify(REQUEST(LAUNCH_DONE, launch_done, PB_HANDLE(stream->object.handle)), awaited ? SEND_NOW : SEND_SOON);
+    connection_notify(REQUEST(LAUNCH_DONE, launch_done, PB_HANDLE(stream->object.handle)),
+                      awaited ? SEND_NOW : SEND_SOON);
     stream->idle = !stream->queue;
 }
 
@@ -184,13 +185,14 @@ static void report_stall(struct stream *stream)
         return;
     stream->stall = kind;
     char text[256];
+    Acsim__Site site;
     if (stall.api)
         snprintf(text, sizeof text, "%s waits in %s for %s", stall.core, stall.api, stall.waits_for);
     else
         snprintf(text, sizeof text, "%s is in a loop that makes no calls", stall.core);
     connection_notify(REQUEST(STALL, stall,
                               PB(Stall, stall, .stream = stream->object.handle, .kind = kind, .text = text,
-                                 .site = site_message(site_of_call(stall.return_address), &(Acsim__Site){0}))),
+                                 .site = site_message(site_of_call(stall.return_address), &site))),
                       SEND_SOON);
 }
 
@@ -212,7 +214,8 @@ static acsim_status wait_in_daemon(struct stream *stream, uint32_t leave, uint32
 {
     Acsim__Synchronize *body = PB(Synchronize, synchronize, .stream = stream->object.handle, .leave = leave);
     stream->listeners++;
-    acsim_status status = connection_call(with_timeout(NAMED(REQUEST(SYNCHRONIZE, synchronize, body)), timeout_ms), NULL);
+    acsim_status status =
+        connection_call(with_timeout(NAMED(REQUEST(SYNCHRONIZE, synchronize, body)), timeout_ms), NULL);
     stream->listeners--;
     return status;
 }

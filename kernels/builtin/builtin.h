@@ -14,5 +14,7 @@ struct builtin_kernel {
 
 /* NULL if no kernel has that name. */
 const struct builtin_kernel *builtin_kernel_find(const char *name);
+/* Also NULL if its arguments have another size. `why` then gets a sentence. */
+const struct builtin_kernel *builtin_kernel_check(const char *name, size_t args_size, char *why, size_t why_size);
 
 #endif

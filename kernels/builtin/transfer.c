@@ -1,9 +1,7 @@
 #include "builtin/transfer.h"
 
-#include "core/core.h"
-#include "core/launch.h"
+#include "builtin/tiles.h"
 
-#include <acsim/builtin.h>
 #include <string.h>
 
 enum { BYTES_PER_BLOCK = 4 << 20, PIECE_ALIGNMENT = 4096 };
@@ -24,13 +22,23 @@ uint32_t transfer_blocks(const struct transfer *transfer, uint32_t limit)
     return transfer->size / BYTES_PER_BLOCK < limit ? transfer->size / BYTES_PER_BLOCK + 1 : limit;
 }
 
+static bool writes_device(const struct transfer *transfer)
+{
+    return transfer->kind != TRANSFER_TO_HOST;
+}
+
+static bool reads_device(const struct transfer *transfer)
+{
+    return transfer->kind == TRANSFER_TO_HOST || transfer->kind == TRANSFER_ON_DEVICE;
+}
+
 static void issue(struct core *core, const struct transfer *transfer, uint64_t offset, uint64_t size)
 {
     struct operand operands[2];
     struct operation operation = {.pipe = ACSIM_PIPE_MTE3, .flow = FLOW_COPY, .operands = operands};
-    if (transfer->kind != TRANSFER_TO_HOST)
+    if (writes_device(transfer))
         operands[operation.operand_count++] = gm_operand("dst", ACCESS_WRITE, (void *)(transfer->dst + offset), size);
-    if (transfer->kind == TRANSFER_TO_HOST || transfer->kind == TRANSFER_ON_DEVICE)
+    if (reads_device(transfer))
         operands[operation.operand_count++] = gm_operand("src", ACCESS_READ, (void *)(transfer->src + offset), size);
     core_issue(core, &operation);
 }
@@ -40,10 +48,10 @@ void transfer_kernel(const void *args)
     const struct transfer *transfer = args;
     struct core *core = core_current();
     /* A piece that starts in another allocation would pass for a good one. */
-    core_check_gm(core, transfer->kind == TRANSFER_TO_HOST ? "src" : "dst",
-                  transfer->kind == TRANSFER_TO_HOST ? transfer->src : transfer->dst, transfer->size);
-    if (transfer->kind == TRANSFER_ON_DEVICE)
-        core_check_gm(core, "src", transfer->src, transfer->size);
+    if (writes_device(transfer))
+        checked_span(core, "dst", transfer->dst, transfer->size, 1);
+    if (reads_device(transfer))
+        checked_span(core, "src", transfer->src, transfer->size, 1);
 
     uint64_t share = (transfer->size / acsim_block_num / PIECE_ALIGNMENT + 1) * PIECE_ALIGNMENT;
     uint64_t offset = share * acsim_block_idx;

@@ -68,7 +68,8 @@ void finding_write(const struct finding *finding, char headline[FINDING_TEXT_SIZ
             fprintf(stream, "  %s: %s\n", place_of(&source, place), note->text);
         else
             fprintf(stream, "  %s\n", note->text);
-        json_array_append_new(json_object_get(entry, "notes"), json_message_at(note->site.module ? &source : NULL, note->text));
+        json_array_append_new(json_object_get(entry, "notes"),
+                              json_message_at(note->site.module ? &source : NULL, note->text));
     }
     if (out && fclose(out) == 0)
         (void)!write(STDERR_FILENO, text, size);

@@ -51,7 +51,8 @@ static enum urma_status check_entry(struct urma_engine *engine, const union urma
 {
     const struct urma_sqe *header = &wqe->header;
     const struct urma_segment *segment = segment_of(wqe);
-    bool known = header->opcode == URMA_WRITE || header->opcode == URMA_READ || header->opcode == URMA_WRITE_WITH_NOTIFY;
+    bool known =
+        header->opcode == URMA_WRITE || header->opcode == URMA_READ || header->opcode == URMA_WRITE_WITH_NOTIFY;
     if (!known || header->segment_count != 1 || header->flags & UNIMPLEMENTED_FLAGS)
         return fault(engine, URMA_UNSUPPORTED_OPCODE, "opcode %#x with flags %#x and %u segments is not implemented",
                      header->opcode, header->flags, header->segment_count);

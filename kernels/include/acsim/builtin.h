@@ -40,4 +40,17 @@ typedef struct acsim_exp_args {
     uint32_t level; /* taylorExpandLevel, 0..255 */
 } acsim_exp_args;
 
+/* "copy" and "fill", for clients that speak only the protocol. libacsim has calls for them. */
+typedef struct acsim_copy_args {
+    uint64_t dst;
+    uint64_t src;
+    uint64_t size;
+} acsim_copy_args;
+
+typedef struct acsim_fill_args {
+    uint64_t dst;
+    uint64_t size;
+    uint64_t byte;
+} acsim_fill_args;
+
 #endif

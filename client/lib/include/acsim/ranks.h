@@ -18,7 +18,7 @@ ACSIM_API acsim_status acsim_group_join(acsim_device *device, const char *name, 
 ACSIM_API acsim_status acsim_group_leave(acsim_group *group);
 /* Every rank gives `size` bytes of host memory, at most 1024, and gets all of them in rank order. */
 ACSIM_API acsim_status acsim_group_exchange(acsim_group *group, const void *mine, size_t size, void *all);
-ACSIM_API acsim_status acsim_group_barrier(acsim_group *group);
+ACSIM_API acsim_status acsim_barrier(acsim_group *group);
 
 /* Makes bytes of one allocation available to expose on channels. Peers find them by `tag`. */
 ACSIM_API acsim_status acsim_region_register(acsim_device *device, const char *tag, acsim_addr address, size_t size,
