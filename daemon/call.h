@@ -15,6 +15,13 @@ struct wait_list {
     struct call *calls;
 };
 
+/* The rank that a wait needs to hear from; of several, any one that it cannot do without. */
+struct awaited {
+    uint64_t member; /* the handle of the waiter's own place in the group; 0 if the wait needs no other rank */
+    uint32_t rank;   /* or ANY_RANK, when any other process of the job could end it */
+};
+#define ANY_RANK UINT32_MAX
+
 struct call {
     struct client *client;
     const Acsim__Request *request;
@@ -23,9 +30,10 @@ struct call {
     uint64_t state;     /* the handler's, kept between runs; 0 in the first */
 
     /* While it is parked. */
-    uint64_t waits_on;    /* the handle of the object concerned */
-    char waits_for[160];  /* completes "waits for ..." */
-    Acsim__Error verdict; /* why it may wait no longer */
+    uint64_t waits_on;      /* the handle of the object concerned */
+    struct awaited awaited; /* set by the handler before call_wait */
+    char waits_for[160];    /* completes "waits for ..." */
+    Acsim__Error verdict;   /* why it may wait no longer */
 
     Acsim__Code failure; /* set by fail() */
     char error_text[512];

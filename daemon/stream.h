@@ -13,6 +13,11 @@ struct task_type {
     void (*start)(struct task *task);
     /* Optional: the stream is going. Returns false if the task will still call task_finish; else it is freed. */
     bool (*cancel)(struct task *task);
+    /* For a task that can wait for other ranks: says which, and completes "waits for ...". Asked only of a started
+     * task that is not busy. */
+    struct awaited (*awaits)(const struct task *task, char *text, size_t text_size);
+    /* Goes with `awaits`: the wait can never end. The stream has been failed; this leads to task_finish. */
+    void (*give_up)(struct task *task);
 };
 
 struct task {
