@@ -36,6 +36,18 @@ static struct operand scratch_for(struct core *core, const acsim_local *tmp, acs
     return library_scratch(core, tmp, copies * REPEAT_SIZE, copies * larger(count * sizeof(float), REPEAT_SIZE));
 }
 
+static void basic_exp(struct core *core, acsim_dtype type, acsim_local dst, acsim_local src, uint32_t count)
+{
+    struct instruction instruction;
+    instruction_begin(&instruction, core, type, type, acsim_count(count));
+    instruction.args.arithmetic = ARITH_EXP;
+    instruction.args.flush = !on_2201(core);
+    instruction.dst = instruction_add_dst(&instruction, "dst", ACCESS_WRITE, acsim_dense(dst));
+    instruction.a = instruction_add_source(&instruction, "src", acsim_dense(src));
+    instruction_issue(&instruction);
+    instruction_run(&instruction, arithmetic_loop(ARITH_EXP, type, type));
+}
+
 void acsim_exp_taylor(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_local *tmp, uint8_t level,
                       bool reuse_source, uint32_t count)
 {
@@ -43,8 +55,10 @@ void acsim_exp_taylor(acsim_dtype type, acsim_local dst, acsim_local src, const 
     if (core_kind() == ACSIM_CORE_CUBE)
         return;
     uint64_t size = checked_size(core, type, ACSIM_FLOAT_TYPES);
-    if (level == 0)
-        core_fail(core, FINDING_UNSUPPORTED, "taylorExpandLevel 0 is not implemented");
+    if (level == 0) {
+        basic_exp(core, type, dst, src, count);
+        return;
+    }
     bool reuses = reuse_source && type == ACSIM_F32 && on_2201(core);
     struct operand operands[] = {local_operand("dst", ACCESS_WRITE, dst, count * size),
                                  local_operand("src", reuses ? ACCESS_UPDATE : ACCESS_READ, src, count * size),

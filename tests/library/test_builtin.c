@@ -106,7 +106,7 @@ Test(builtin, bad_arguments_are_refused_before_anything_is_written)
         const void *args;
         const char *kind, *text;
     } cases[] = {
-        {"exp", &(acsim_exp_args){to, from, 8, 999, 9}, "bad-argument", "does not take"},
+        {"exp", &(acsim_exp_args){to, from, 8, 999, 9}, "bad-argument", "does not have it"},
         {"exp", &(acsim_exp_args){to, from, 8, ACSIM_F32, 256}, "bad-argument", "level is 256"},
         {"exp", &(acsim_exp_args){to, from, SIZE / 4 + 1, ACSIM_F32, 9}, "gm-out-of-bounds", "room for 524288"},
         {"exp", &(acsim_exp_args){to, from, 1ULL << 62, ACSIM_F32, 9}, "gm-out-of-bounds", "src needs"},
@@ -140,7 +140,7 @@ Test(builtin, no_mix_of_extreme_arguments_faults_or_stalls)
         uint32_t type = pick(&seed, 0, 1);
         const void *args[] = {&(acsim_quant_args){at[0], at[1], n[0], type, NAN, 1, n[1], at[2], at[3]},
                               &(acsim_sum_args){at[0], at[1], n[0], n[1], n[2], type},
-                              &(acsim_exp_args){at[0], at[1], n[0], type, n[1] | 1}};
+                              &(acsim_exp_args){at[0], at[1], n[0], type, n[1]}};
         const char *name = (const char *[]){"quant", "sum", "exp"}[round % 3];
         uint32_t blocks = builtin_kernel_find(name)->blocks(args[round % 3], 48);
         struct run_result result = launch(name, args[round % 3]);

@@ -172,6 +172,41 @@ Test(library, exp_matches_the_series_for_floats)
     }
 }
 
+Test(library, exp_at_level_zero_is_the_basic_instruction)
+{
+    uint64_t seed = 6;
+    struct call call = call_of(ACSIM_F16, 500);
+    call.tmp = tmp_sized(32);
+    ub_randomise(&seed);
+    ub_numbers(&seed, ACSIM_F16, SRC, call.count);
+    for (uint32_t i = 0; i < call.count; i++)
+        set_element(ACSIM_F16, expected + DST, i, exp(element(ACSIM_F16, ub, i)));
+    expect_ub(CHIPS[0], taylor, &call, "level 0");
+}
+
+static void saturated_quant_and_exp(const void *args)
+{
+    test_saturate(true);
+    quant(args);
+    acsim_exp_taylor(ACSIM_F16, ub_at(DST + 32), ub_at(SRC), tmp_of(args), 10, false, 2);
+    test_saturate(false);
+}
+
+Test(library, the_saturating_mode_keeps_each_half_step_finite)
+{
+    uint64_t seed = 7;
+    struct call call = call_of(ACSIM_F16, 2);
+    call.scale = 1000;
+    call.offset = -65504;
+    ub_randomise(&seed);
+    set_element(ACSIM_F16, ub, 0, 100);
+    set_element(ACSIM_F16, ub, 1, NAN);
+    memcpy(expected, ub, 4);
+    memcpy(expected + DST, (int8_t[]){0, -128}, 2);
+    memcpy(expected + DST + 32, (uint16_t[]){0x7bff, 0}, 4);
+    expect_ub(CHIPS[0], saturated_quant_and_exp, &call, "saturating");
+}
+
 Test(library, exp_at_level_ten_is_within_five_units_of_the_true_value)
 {
     struct call call = call_of(ACSIM_F32, BATCH);
@@ -195,7 +230,7 @@ Test(library, misuse_is_reported_with_the_values)
         const char *kind, *text;
     } cases[] = {
         {quant, {ACSIM_F16, 64, DST, tmp_sized(480)}, "local-overflow", "holds 480 bytes, and the device needs 512"},
-        {quant, {ACSIM_I32, 64, DST, tmp_sized(512)}, "bad-argument", "dav-2201 does not take int32_t"},
+        {quant, {ACSIM_I32, 64, DST, tmp_sized(512)}, "bad-argument", "dav-2201 does not have it for int32_t"},
         {quant, {ACSIM_F16, 64, DST + 8, tmp_sized(512)}, "misaligned", "dst"},
         {quant, {ACSIM_F16, 80, DST, tmp_sized(512), .channels = 32}, "bad-argument", "calCount is 80"},
         {quant, {ACSIM_F16, 32, DST, tmp_sized(512), .channels = 16}, "misaligned", "scaleCount is 16"},

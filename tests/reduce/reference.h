@@ -7,6 +7,8 @@
 #include <acsim/kernel.h>
 #include <jansson.h>
 
+ACSIM_BEGIN_C
+
 enum { TEST_UB_SIZE = 160 << 10 };
 
 /* What UB holds when run_in_ub's kernel starts, and held when it ended. */
@@ -25,12 +27,18 @@ void expect_ub(const char *chip, void (*entry)(const void *args), const void *ar
 
 static inline acsim_local ub_at(uint32_t offset)
 {
-    return (acsim_local){offset, TEST_UB_SIZE - offset, 0, ACSIM_UB};
+    acsim_local view = {offset, TEST_UB_SIZE - offset, 0, ACSIM_UB};
+    return view;
 }
 
 static inline uint32_t size_of(acsim_dtype type)
 {
     return acsim_dtype_bits(type) / 8;
+}
+
+static inline void test_saturate(bool on)
+{
+    acsim_set_ctrl(ACSIM_CTRL_KEEP_INFINITIES, ACSIM_CTRL_KEEP_INFINITIES, !on);
 }
 
 /* From `low` to `high`, both included. */
@@ -54,5 +62,7 @@ double known_parameter(json_t *answer, const char *name);
 /* Puts an input in `ub` and gives its length. */
 uint32_t known_input(json_t *answer, const char *name, acsim_dtype type, uint32_t offset);
 void expect_known_output(json_t *answer, acsim_dtype type, uint32_t offset);
+
+ACSIM_END_C
 
 #endif

@@ -6,11 +6,7 @@
 
 uint32_t checked_size(struct core *core, acsim_dtype type, uint32_t types_2201, uint32_t types_3510)
 {
-    uint32_t types = on_2201(core) ? types_2201 : types_3510;
-    if (!types)
-        core_fail(core, FINDING_BAD_ARGUMENT, "%s does not have this call", core->chip->name);
-    if ((uint32_t)type >= ACSIM_DTYPE_COUNT || !(types >> type & 1))
-        core_fail(core, FINDING_BAD_ARGUMENT, "%s does not take %s here", core->chip->name, acsim_dtype_name(type));
+    require_type(core, type, types_2201, types_3510);
     return acsim_dtype_bits(type) / 8;
 }
 

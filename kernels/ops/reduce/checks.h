@@ -2,14 +2,9 @@
 #ifndef OPS_REDUCE_CHECKS_H
 #define OPS_REDUCE_CHECKS_H
 
-#include "ops/vector/lanes.h"
+#include "ops/vector/driver.h"
 
 #include <acsim/reduce.h>
-
-static inline bool on_2201(const struct core *core)
-{
-    return core->chip->arch == ACSIM_DAV_2201;
-}
 
 static inline uint64_t round_up(uint64_t value, uint64_t unit)
 {

@@ -216,8 +216,8 @@ void acsim_interpolate(acsim_local dst, const acsim_interpolation *job, acsim_lo
         uint8_t sums[REPEAT_BLOCKS][BLOCK_SIZE] = {0};
         for (uint32_t end = block + job->terms * REPEAT_BLOCKS; block < end; block++)
             SIMD_ACTIVE(add_weighted_block)
-            (sums[block % REPEAT_BLOCKS], piece_at(&table, block), operands[1].data + block / blocks_per_weight * 2,
-             core->vector.saturating);
+        (sums[block % REPEAT_BLOCKS], piece_at(&table, block), operands[1].data + block / blocks_per_weight * 2,
+         core->vector.saturating);
         lanes_store(&lanes, &operands[3], row, (uint8_t *)sums);
     }
 }
