@@ -24,6 +24,8 @@ void expect_same(Body forwarded, Body direct, int line)
 {
     auto call = [](const void *body) {
         TPipe pipe;
+        TBuf<> placed_by_hand;
+        pipe.InitBuffer(placed_by_hand, 2 * TMP);
         (*static_cast<const Body *>(body))();
     };
     uint64_t seed = 1;
