@@ -1,2 +1,6 @@
-libacsim_includes += include_directories('include')
+libacsim_sources += files('callbacks.c', 'capture.c', 'contexts.c', 'copies.c', 'errors.c', 'events.c', 'init.c',
+  'memory.c', 'models.c', 'platform.c', 'queries.c', 'securec.c', 'streams.c')
+libacsim_includes += include_directories('include', 'vendor')
+
 install_subdir('include/acsim', install_dir: get_option('includedir'))
+install_subdir('vendor', install_dir: vendor_includedir, strip_directory: true)

@@ -1,0 +1,105 @@
+/* The runtime's objects, as its own files see them. */
+#ifndef ACL_STATE_H
+#define ACL_STATE_H
+
+#include "runtime.h"
+
+#include <pthread.h>
+#include <uthash.h>
+
+/* Guards every object below. Never held while waiting for a stream or queueing on one: a host function in that stream
+ * may need it. */
+extern pthread_mutex_t acl_lock;
+
+static inline void acl_unlock(pthread_mutex_t **lock)
+{
+    pthread_mutex_unlock(*lock);
+}
+
+/* Holds acl_lock to the end of the block. */
+#define ACL_LOCKED() \
+    __attribute__((cleanup(acl_unlock), unused)) pthread_mutex_t *held = (pthread_mutex_lock(&acl_lock), &acl_lock)
+
+/* Leaves the function with the first aclError that is a failure. */
+#define ACL_TRY(call) \
+    do { \
+        aclError tried = (call); \
+        if (tried != ACL_SUCCESS) \
+            return tried; \
+    } while (0)
+
+#define ACL_REQUIRE(pointer) ACL_TRY((pointer) ? ACL_SUCCESS : acl_null_argument(#pointer))
+
+aclError acl_null_argument(const char *name);
+aclError acl_out_of_memory(void);
+/* Silences acl_misuse on this thread, for a caller that reports the failure itself. */
+void acl_withhold_warnings(bool withhold);
+/* As acl_result, but a timeout gives `timed_out`. */
+aclError acl_wait_result(acsim_status status, aclError timed_out);
+/* Checks a timeout, and converts it for libacsim. */
+aclError acl_timeout(int32_t timeout, uint32_t *timeout_ms);
+
+/* Devices and contexts. Handles of contexts and models are serial numbers, so a stale one is never found. */
+
+struct device {
+    int32_t index;
+    acsim_device *rank;
+    uint32_t set_count;      /* aclrtSetDevice calls not yet reset */
+    uint32_t context_count;  /* the device closes with its last context */
+    struct context *primary; /* the one that aclrtSetDevice makes */
+    struct device *next;
+};
+
+struct context {
+    aclrtContext handle;
+    struct device *device;
+    struct stream *default_stream; /* made on first use */
+    UT_hash_handle hh;
+};
+
+aclError acl_check_device_id(int64_t index);
+/* These need the lock. */
+void *acl_new_handle(void);
+struct context *context_of_thread(void); /* NULL if it has none */
+aclError context_current(struct context **context);
+aclError device_find_open(int64_t index, acsim_device **rank);
+
+/* Streams */
+
+struct stream {
+    acsim_stream *queue; /* and the handle */
+    struct context *context;
+    int32_t id;
+    uint32_t flags;
+    uint32_t priority;
+    struct model *capture; /* NULL unless it is being captured */
+    struct lane *lane;     /* what stands for it in that capture */
+    struct stream *next;   /* among those being destroyed */
+    UT_hash_handle hh;
+};
+
+/* These need the lock. The second also requires that the stream is of the thread's context. */
+aclError stream_find(aclrtStream handle, struct stream **stream);
+aclError stream_find_for_work(aclrtStream handle, struct stream **stream);
+void streams_leave_capture(const struct model *model);
+/* Makes the context's streams unreachable, and gives them as a list for streams_destroy. */
+struct stream *streams_detach(const struct context *context);
+
+/* Waits for each stream of the list and frees it. Gives the first failure of their work. */
+aclError streams_destroy(struct stream *list);
+/* Waits for what is queued, and leaves any failure of it for the next synchronisation. */
+aclError stream_drain(aclrtStream handle);
+aclError acl_synchronize_device(int32_t timeout);
+/* Queues `function(copy of args)` to run on a thread of this process. */
+acsim_status queue_host_call(acsim_stream *stream, void (*function)(const void *args), const void *args, size_t size);
+
+/* These need the lock. */
+void events_forget(const struct device *device);
+void subscriptions_forget(const acsim_stream *queue);
+
+/* Whether the byte at `pointer` is from aclrtMallocHost. Either result may be NULL. */
+bool host_block_find(const void *pointer, void **base, size_t *size);
+/* Refuses bytes that leave the allocation they start in. Other host memory passes, since its extent is unknown. */
+aclError acl_check_range(const char *role, const void *pointer, size_t size);
+
+#endif
