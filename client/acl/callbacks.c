@@ -54,7 +54,8 @@ static void finish(struct delivery *delivery)
 
 static void report_lost_callback(void)
 {
-    host_report(FINDING_HOST_MISUSE, SEVERITY_WARNING, "a callback never ran, because its thread was unsubscribed first");
+    host_report(FINDING_HOST_MISUSE, SEVERITY_WARNING,
+                "a callback never ran, because its thread was unsubscribed first");
 }
 
 /* False if no thread takes it. */
@@ -98,7 +99,8 @@ static aclError launch(aclrtStream stream, enum family family, aclrtCallback fn,
     if (family == FAMILY_REPORT) {
         ACL_LOCKED();
         if (!subscription_of(queue, family))
-            return acl_misuse(ACL_ERROR_RT_STREAM_NO_CB_REG, "no thread is subscribed to the stream; call aclrtSubscribeReport");
+            return acl_misuse(ACL_ERROR_RT_STREAM_NO_CB_REG,
+                              "no thread is subscribed to the stream; call aclrtSubscribeReport");
     }
     struct callback callback = {fn, data, queue, family, blocks};
     return acl_submit(stream, &(struct acl_task){"host function", queue_callback, &callback, sizeof callback});
@@ -200,7 +202,8 @@ static struct subscription *own_subscription(enum family family)
 {
     struct subscription *subscription, *found = NULL;
     DL_FOREACH(subscriptions, subscription)
-        if (subscription->thread == (uint64_t)pthread_self() && subscription->family == family && !(found && found->due))
+        if (subscription->thread == (uint64_t)pthread_self() && subscription->family == family &&
+            !(found && found->due))
             found = subscription;
     return found;
 }

@@ -76,9 +76,11 @@ aclError capture_wait(struct stream *stream, struct captured_record record)
 {
     struct model *model = open_capture_of(record);
     if (!model)
-        return invalidate(stream->capture, ACL_ERROR_RT_CAPTURE_DEPENDENCY, "the event was not recorded in the stream's capture");
+        return invalidate(stream->capture, ACL_ERROR_RT_CAPTURE_DEPENDENCY,
+                          "the event was not recorded in the stream's capture");
     if (stream->capture && stream->capture != model)
-        return invalidate(stream->capture, ACL_ERROR_STREAM_CAPTURE_CONFLICT, "the event was recorded in another capture");
+        return invalidate(stream->capture, ACL_ERROR_STREAM_CAPTURE_CONFLICT,
+                          "the event was recorded in another capture");
     if (stream == stream->context->default_stream)
         return invalidate(model, ACL_ERROR_RT_STREAM_CAPTURE_IMPLICIT, "a default stream cannot join a capture");
     if (stream->context != model->context)
@@ -92,7 +94,8 @@ aclError capture_wait(struct stream *stream, struct captured_record record)
 
 aclError capture_forbid_on_stream(const struct stream *stream)
 {
-    return stream->capture ? invalidate(stream->capture, ACL_ERROR_RT_STREAM_CAPTURED, "the stream is being captured") : ACL_SUCCESS;
+    return stream->capture ? invalidate(stream->capture, ACL_ERROR_RT_STREAM_CAPTURED, "the stream is being captured")
+                           : ACL_SUCCESS;
 }
 
 aclError capture_forbid_on_event(struct captured_record record)
@@ -108,7 +111,8 @@ aclError capture_forbid_on_context(void)
     ACL_LOCKED();
     ACL_TRY(context_current(&context));
     LL_SEARCH_SCALAR(open_captures, model, context, context);
-    return model ? invalidate(model, ACL_ERROR_RT_STREAM_CAPTURED, "a stream of this context is being captured") : ACL_SUCCESS;
+    return model ? invalidate(model, ACL_ERROR_RT_STREAM_CAPTURED, "a stream of this context is being captured")
+                 : ACL_SUCCESS;
 }
 
 static bool restricts_this_thread(const struct model *model)
@@ -126,7 +130,8 @@ aclError capture_forbid_immediate(void)
     ACL_LOCKED();
     LL_FOREACH(open_captures, model)
         if (model->context == context_of_thread() && restricts_this_thread(model))
-            return invalidate(model, ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT, "the capture mode allows no synchronous copy or fill");
+            return invalidate(model, ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT,
+                              "the capture mode allows no synchronous copy or fill");
     return ACL_SUCCESS;
 }
 
@@ -137,7 +142,8 @@ aclError capture_forbid_pageable(aclrtStream stream)
         ACL_LOCKED();
         ACL_TRY(stream_find(stream, &found));
         if (found->capture)
-            return invalidate(found->capture, ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT, "the host memory is not from aclrtMallocHost");
+            return invalidate(found->capture, ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT,
+                              "the host memory is not from aclrtMallocHost");
     }
     return capture_forbid_immediate();
 }
@@ -182,7 +188,9 @@ void capture_end(struct model *model)
 
 static aclError unjoined(const struct lane *lane)
 {
-    return acl_misuse(ACL_ERROR_RT_STREAM_UNJOINED, "stream %d joined the capture, but the stream that began it does not wait for all of its work", lane->stream_id);
+    return acl_misuse(ACL_ERROR_RT_STREAM_UNJOINED,
+                      "stream %d joined the capture, but the stream that began it does not wait for all of its work",
+                      lane->stream_id);
 }
 
 /* Goes backwards, marking what the end of the first lane waits for. */
@@ -190,7 +198,8 @@ static aclError check_joined(struct model *model)
 {
     struct lane *lane;
     model->lanes->joined = true;
-    for (struct node *node = model->nodes ? model->nodes->prev : NULL; node; node = node == model->nodes ? NULL : node->prev) {
+    for (struct node *node = model->nodes ? model->nodes->prev : NULL; node;
+         node = node == model->nodes ? NULL : node->prev) {
         node->lane->joined |= node->joined;
         if (node->kind == NODE_WAIT)
             node->record->joined |= node->lane->joined;
@@ -263,7 +272,9 @@ aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus *statu
     ACL_TRY(stream_find(stream, &found));
     const struct model *model = found->capture;
     if (status)
-        *status = !model ? ACL_MODEL_RI_CAPTURE_STATUS_NONE : model->invalidated ? ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED : ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE;
+        *status = !model               ? ACL_MODEL_RI_CAPTURE_STATUS_NONE
+                  : model->invalidated ? ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED
+                                       : ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE;
     if (modelRI)
         *modelRI = model ? model->handle : NULL;
     return ACL_SUCCESS;

@@ -35,9 +35,9 @@ struct model {
     bool invalidated;
     struct lane *lanes;
     struct node *nodes;
-    uint32_t users;           /* the table, and each call that is replaying it */
+    uint32_t users;            /* the table, and each call that is replaying it */
     pthread_mutex_t replaying; /* keeps the records and waits of one replay together */
-    struct model *next;       /* among those being captured, or being released */
+    struct model *next;        /* among those being captured, or being released */
     UT_hash_handle hh;
 };
 

@@ -26,7 +26,8 @@ aclError acl_check_device_id(int64_t index)
     uint32_t count;
     ACL_TRY(acl_result(acsim_device_count(&count)));
     if (index < 0 || index >= count)
-        return acl_misuse(ACL_ERROR_RT_INVALID_DEVICEID, "there is no device %" PRId64 "; acsimd has devices 0..%u", index, count - 1);
+        return acl_misuse(ACL_ERROR_RT_INVALID_DEVICEID, "there is no device %" PRId64 "; acsimd has devices 0..%u",
+                          index, count - 1);
     return ACL_SUCCESS;
 }
 
@@ -41,7 +42,8 @@ aclError device_find_open(int64_t index, acsim_device **rank)
 {
     struct device *device = device_find(index);
     *rank = device ? device->rank : NULL;
-    return device ? ACL_SUCCESS : acl_fail(ACL_ERROR_RT_CONTEXT_NULL, "device %" PRId64 " is not in use; call aclrtSetDevice", index);
+    return device ? ACL_SUCCESS
+                  : acl_fail(ACL_ERROR_RT_CONTEXT_NULL, "device %" PRId64 " is not in use; call aclrtSetDevice", index);
 }
 
 static struct context *context_find(aclrtContext handle)
@@ -62,7 +64,8 @@ struct context *context_of_thread(void)
 
 static aclError no_context(aclError (*refuse)(aclError, const char *, ...))
 {
-    return refuse(ACL_ERROR_RT_CONTEXT_NULL, "this thread has no context; call aclrtSetDevice or aclrtSetCurrentContext in it");
+    return refuse(ACL_ERROR_RT_CONTEXT_NULL,
+                  "this thread has no context; call aclrtSetDevice or aclrtSetCurrentContext in it");
 }
 
 aclError context_current(struct context **context)
@@ -243,7 +246,8 @@ aclError aclrtDestroyContext(aclrtContext context)
         struct context *found;
         ACL_TRY(context_require(context, &found));
         if (found == found->device->primary)
-            return acl_misuse(ACL_ERROR_RT_PARAM_INVALID, "aclrtSetDevice made this context, and only aclrtResetDevice releases it");
+            return acl_misuse(ACL_ERROR_RT_CONTEXT_NULL,
+                              "aclrtSetDevice made this context, and only aclrtResetDevice releases it");
         remains = context_detach(found);
     }
     return release(remains);

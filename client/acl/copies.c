@@ -78,7 +78,8 @@ static acsim_status fill_now(const struct fill *fill)
         chunk[i] = fill->pattern;
     acsim_status status = ACSIM_OK;
     for (size_t done = 0; status == ACSIM_OK && done < fill->size; done += sizeof chunk)
-        status = copy_bytes(fill->dst + done, chunk, fill->size - done < sizeof chunk ? fill->size - done : sizeof chunk);
+        status =
+            copy_bytes(fill->dst + done, chunk, fill->size - done < sizeof chunk ? fill->size - done : sizeof chunk);
     return status;
 }
 
@@ -87,7 +88,8 @@ static acsim_status fill_now(const struct fill *fill)
 static void report_late_failure(acsim_status status)
 {
     if (status != ACSIM_OK)
-        host_report(FINDING_HOST_MISUSE, SEVERITY_ERROR, "memory was freed before this could run: %s", acsim_last_error());
+        host_report(FINDING_HOST_MISUSE, SEVERITY_ERROR, "memory was freed before this could run: %s",
+                    acsim_last_error());
 }
 
 static void run_copy(const void *copy)
@@ -140,7 +142,8 @@ static aclError check_rows(const char *role, const void *pointer, size_t pitch, 
     if (!pointer)
         return acl_misuse(ACL_ERROR_INVALID_PARAM, "the %s is null", role);
     if (copy->width > pitch)
-        return acl_misuse(ACL_ERROR_INVALID_PARAM, "the width is %zu, more than the %s's pitch of %zu", copy->width, role, pitch);
+        return acl_misuse(ACL_ERROR_INVALID_PARAM, "the width is %zu, more than the %s's pitch of %zu", copy->width,
+                          role, pitch);
     if (__builtin_mul_overflow(copy->height - 1, pitch, &span) || __builtin_add_overflow(span, copy->width, &span))
         span = SIZE_MAX;
     if (span > PTRDIFF_MAX)
@@ -174,20 +177,23 @@ static aclError check_direction(const struct copy *copy, aclrtMemcpyKind kind, a
     if (stated == ACL_MEMCPY_HOST_TO_HOST)
         return acl_misuse(host_to_host, "only aclrtMemcpy copies from host to host");
     if (stated != actual)
-        return acl_misuse(ACL_ERROR_RT_PARAM_INVALID, "the kind is %s, but the pointers go from %s", direction_names[stated], direction_names[actual]);
+        return acl_misuse(ACL_ERROR_RT_PARAM_INVALID, "the kind is %s, but the pointers go from %s",
+                          direction_names[stated], direction_names[actual]);
     return ACL_SUCCESS;
 }
 
 static aclError check_capacity(size_t size, size_t capacity)
 {
     if (size > capacity)
-        return acl_misuse(ACL_ERROR_RT_PARAM_INVALID, "%zu bytes do not fit the destination's stated %zu", size, capacity);
+        return acl_misuse(ACL_ERROR_RT_PARAM_INVALID, "%zu bytes do not fit the destination's stated %zu", size,
+                          capacity);
     return ACL_SUCCESS;
 }
 
 static aclError submit_copy(aclrtStream stream, const struct copy *copy)
 {
-    return submit(stream, &(struct acl_task){"memcpy", queue_copy, copy, sizeof *copy}, is_pageable(copy->dst) || is_pageable(copy->src));
+    return submit(stream, &(struct acl_task){"memcpy", queue_copy, copy, sizeof *copy},
+                  is_pageable(copy->dst) || is_pageable(copy->src));
 }
 
 /* The calls */
@@ -204,7 +210,8 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, a
     return acl_result(copy_now(&copy));
 }
 
-aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, aclrtMemcpyKind kind)
+aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height,
+                       aclrtMemcpyKind kind)
 {
     HOST_ENTER();
     struct copy copy = {dst, src, dpitch, spitch, width, height};
@@ -216,7 +223,8 @@ aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch,
     return acl_result(copy_now(&copy));
 }
 
-aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind, aclrtStream stream)
+aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind,
+                          aclrtStream stream)
 {
     HOST_ENTER();
     struct copy copy = {dst, src, count, count, count, 1};
@@ -230,7 +238,8 @@ aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t cou
     return kind == ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE && !is_pageable(src) ? stream_drain(stream) : ACL_SUCCESS;
 }
 
-aclError aclrtMemcpy2dAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, aclrtMemcpyKind kind, aclrtStream stream)
+aclError aclrtMemcpy2dAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height,
+                            aclrtMemcpyKind kind, aclrtStream stream)
 {
     HOST_ENTER();
     struct copy copy = {dst, src, dpitch, spitch, width, height};

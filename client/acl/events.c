@@ -150,7 +150,8 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream)
     ACL_TRY(event_find(event, &found));
     ACL_TRY(stream_find_for_work(stream, &target));
     if (found->style == STYLE_EXTENDED || !(found->flags & ACL_EVENT_SYNC))
-        return acl_misuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "only an event from aclrtCreateEventWithFlag with ACL_EVENT_SYNC can be reset");
+        return acl_misuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                          "only an event from aclrtCreateEventWithFlag with ACL_EVENT_SYNC can be reset");
     found->captured = (struct captured_record){0};
     if (found->style == STYLE_FLAGGED && !target->capture)
         found->recorded = false;

@@ -73,7 +73,8 @@ static aclError free_host(void *hostPtr)
     ACL_LOCKED();
     struct host_block *block = block_around(hostPtr);
     if (!block || block->base != hostPtr)
-        return acl_misuse(ACL_ERROR_RT_PARAM_INVALID, "%p is not the start of a live block from aclrtMallocHost", hostPtr);
+        return acl_misuse(ACL_ERROR_RT_PARAM_INVALID, "%p is not the start of a live block from aclrtMallocHost",
+                          hostPtr);
     tdelete(block, &host_blocks, compare_blocks);
     free(block->base);
     free(block);
@@ -201,7 +202,8 @@ aclError acl_check_range(const char *role, const void *pointer, size_t size)
     }
     size_t offset = (const char *)pointer - (char *)base;
     if (offset > length || size > length - offset)
-        return acl_misuse(ACL_ERROR_RT_PARAM_INVALID, "the %s is %zu bytes at offset %zu of an allocation of %zu", role, size, offset, length);
+        return acl_misuse(ACL_ERROR_RT_PARAM_INVALID, "the %s is %zu bytes at offset %zu of an allocation of %zu", role,
+                          size, offset, length);
     return ACL_SUCCESS;
 }
 
@@ -240,7 +242,8 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *free, size_t *total)
 
 static bool device_block_find(const void *pointer, acsim_addr *base, size_t *size, uint32_t *device_index)
 {
-    return acsim_is_device_pointer(pointer) && acsim_memory_find((acsim_addr)pointer, base, size, device_index) == ACSIM_OK;
+    return acsim_is_device_pointer(pointer) &&
+           acsim_memory_find((acsim_addr)pointer, base, size, device_index) == ACSIM_OK;
 }
 
 aclError aclrtPointerGetAttributes(const void *ptr, aclrtPtrAttributes *attributes)
@@ -253,7 +256,8 @@ aclError aclrtPointerGetAttributes(const void *ptr, aclrtPtrAttributes *attribut
     if (device_block_find(ptr, NULL, NULL, &location->id))
         location->type = ACL_MEM_LOCATION_TYPE_DEVICE;
     else
-        location->type = host_block_find(ptr, NULL, NULL) ? ACL_MEM_LOCATION_TYPE_HOST : ACL_MEM_LOCATION_TYPE_UNREGISTERED;
+        location->type =
+            host_block_find(ptr, NULL, NULL) ? ACL_MEM_LOCATION_TYPE_HOST : ACL_MEM_LOCATION_TYPE_UNREGISTERED;
     return ACL_SUCCESS;
 }
 

@@ -11,7 +11,8 @@ struct model *model_create(struct context *context)
 {
     struct model *model = malloc(sizeof *model);
     if (model) {
-        *model = (struct model){.handle = acl_new_handle(), .context = context, .users = 1, .replaying = PTHREAD_MUTEX_INITIALIZER};
+        *model = (struct model){
+            .handle = acl_new_handle(), .context = context, .users = 1, .replaying = PTHREAD_MUTEX_INITIALIZER};
         HASH_ADD_PTR(models, handle, model);
     }
     return model;
@@ -129,7 +130,8 @@ static aclError replay(aclmdlRI handle, aclrtStream stream)
         status = queue_node(node, queue);
     pthread_mutex_unlock(&model->replaying);
     /* Captured work was never checked against the device, and its memory may be gone by now. */
-    aclError result = status == ACSIM_OK ? ACL_SUCCESS : acl_misuse(ACL_ERROR_RT_MODEL_EXECUTE, "%s", acsim_last_error());
+    aclError result =
+        status == ACSIM_OK ? ACL_SUCCESS : acl_misuse(ACL_ERROR_RT_MODEL_EXECUTE, "%s", acsim_last_error());
     model_release(model);
     return result;
 }
@@ -156,12 +158,14 @@ aclError aclmdlRIExecute(aclmdlRI modelRI, int32_t timeout)
 static json_t *trace_event(const struct node *node, int index, bool verbose)
 {
     int stream = node->lane->stream_id;
-    json_t *details = json_pack("{si si ss}", "Stream Id", stream, "Task Id", index, "Task Type", node->task.kernel.entry ? "kernel" : node->task.name);
+    json_t *details = json_pack("{si si ss}", "Stream Id", stream, "Task Id", index, "Task Type",
+                                node->task.kernel.entry ? "kernel" : node->task.name);
     if (verbose && node->task.kernel.entry) {
         json_object_set_new(details, "Blocks", json_integer(node->task.kernel.blocks));
         json_object_set_new(details, "Argument Bytes", json_integer((json_int_t)node->task.args_size));
     }
-    return json_pack("{ss ss si si si si so}", "name", node->task.name, "ph", "X", "pid", 0, "tid", stream, "ts", index, "dur", 1, "args", details);
+    return json_pack("{ss ss si si si si so}", "name", node->task.name, "ph", "X", "pid", 0, "tid", stream, "ts", index,
+                     "dur", 1, "args", details);
 }
 
 aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char *path, uint32_t flags)
@@ -176,7 +180,9 @@ aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char *path, uint32_t fla
     json_t *events = json_array();
     for (const struct node *node = model->nodes; node; node = node->next)
         json_array_append_new(events, trace_event(node, (int)json_array_size(events), flags));
-    aclError result = json_dump_file(events, path, JSON_INDENT(2)) == 0 ? ACL_SUCCESS : acl_fail(ACL_ERROR_RT_FILE_OPEN, "cannot write %s: %s", path, strerror(errno));
+    aclError result = json_dump_file(events, path, JSON_INDENT(2)) == 0
+                          ? ACL_SUCCESS
+                          : acl_fail(ACL_ERROR_RT_FILE_OPEN, "cannot write %s: %s", path, strerror(errno));
     json_decref(events);
     return result;
 }

@@ -13,7 +13,8 @@ const acsim_soc *acsim_platform_choose(const char *name)
     host_enter("PlatformAscendCManager::GetInstance", __builtin_return_address(0));
     const acsim_soc *none = NULL, *soc = name ? acsim_soc_find(name) : acsim_soc_default();
     if (!soc) {
-        host_report(FINDING_UNSUPPORTED, SEVERITY_WARNING, "acsim has no SoC named \"%s\"; the call returns null", name);
+        host_report(FINDING_UNSUPPORTED, SEVERITY_WARNING, "acsim has no SoC named \"%s\"; the call returns null",
+                    name);
         return NULL;
     }
     atomic_compare_exchange_strong(&chosen, &none, soc);
@@ -25,9 +26,11 @@ uint64_t acsim_platform_memory_size(const acsim_soc *soc, acsim_platform_memory 
     const uint32_t *on_chip = soc->chip->memory_size;
     uint32_t reserve = soc->chip->arch == ACSIM_DAV_2201 ? MESSAGE_RESERVE : 0;
     const uint64_t sizes[ACSIM_PLATFORM_MEMORY_COUNT] = {
-        [ACSIM_PLATFORM_L0A] = on_chip[ACSIM_L0A], [ACSIM_PLATFORM_L0B] = on_chip[ACSIM_L0B], [ACSIM_PLATFORM_L0C] = on_chip[ACSIM_L0C],
-        [ACSIM_PLATFORM_L1] = on_chip[ACSIM_L1] - reserve, [ACSIM_PLATFORM_L2] = soc->l2_size, [ACSIM_PLATFORM_UB] = on_chip[ACSIM_UB] - reserve,
-        [ACSIM_PLATFORM_GM] = soc->gm_size, [ACSIM_PLATFORM_FB] = on_chip[ACSIM_FB], [ACSIM_PLATFORM_BT] = on_chip[ACSIM_BT],
+        [ACSIM_PLATFORM_L0A] = on_chip[ACSIM_L0A], [ACSIM_PLATFORM_L0B] = on_chip[ACSIM_L0B],
+        [ACSIM_PLATFORM_L0C] = on_chip[ACSIM_L0C], [ACSIM_PLATFORM_L1] = on_chip[ACSIM_L1] - reserve,
+        [ACSIM_PLATFORM_L2] = soc->l2_size,        [ACSIM_PLATFORM_UB] = on_chip[ACSIM_UB] - reserve,
+        [ACSIM_PLATFORM_GM] = soc->gm_size,        [ACSIM_PLATFORM_FB] = on_chip[ACSIM_FB],
+        [ACSIM_PLATFORM_BT] = on_chip[ACSIM_BT],
     };
     return (unsigned)memory < ACSIM_PLATFORM_MEMORY_COUNT ? sizes[memory] : 0;
 }
@@ -47,7 +50,10 @@ void acsim_tiling_save(void *buffer, size_t capacity, const void *data, size_t s
     if (!buffer)
         host_report(FINDING_HOST_MISUSE, SEVERITY_ERROR, "the buffer is null");
     else if (capacity < size)
-        host_report(FINDING_HOST_MISUSE, SEVERITY_ERROR, "the tiling data is %zu bytes with its padding, and the buffer holds %zu; size it with GetDataSize()", size, capacity);
+        host_report(
+            FINDING_HOST_MISUSE, SEVERITY_ERROR,
+            "the tiling data is %zu bytes with its padding, and the buffer holds %zu; size it with GetDataSize()", size,
+            capacity);
     else
         memmove(buffer, data, size);
 }

@@ -145,10 +145,13 @@ aclFloat16 aclFloatToFloat16(float value)
 size_t aclDataTypeSize(aclDataType dataType)
 {
     static const uint8_t sizes[] = {
-        [ACL_BOOL] = 1, [ACL_UINT1] = 1, [ACL_INT4] = 1, [ACL_INT8] = 1, [ACL_UINT8] = 1, [ACL_HIFLOAT8] = 1, [ACL_FLOAT8_E5M2] = 1,
-        [ACL_FLOAT8_E4M3FN] = 1, [ACL_FLOAT8_E8M0] = 1, [ACL_FLOAT6_E3M2] = 1, [ACL_FLOAT6_E2M3] = 1, [ACL_FLOAT4_E2M1] = 1, [ACL_FLOAT4_E1M2] = 1,
-        [ACL_FLOAT16] = 2, [ACL_BF16] = 2, [ACL_INT16] = 2, [ACL_UINT16] = 2, [ACL_FLOAT] = 4, [ACL_INT32] = 4, [ACL_UINT32] = 4, [ACL_COMPLEX32] = 4,
-        [ACL_DOUBLE] = 8, [ACL_INT64] = 8, [ACL_UINT64] = 8, [ACL_COMPLEX64] = 8, [ACL_COMPLEX128] = 16,
+        [ACL_BOOL] = 1,        [ACL_UINT1] = 1,       [ACL_INT4] = 1,        [ACL_INT8] = 1,
+        [ACL_UINT8] = 1,       [ACL_HIFLOAT8] = 1,    [ACL_FLOAT8_E5M2] = 1, [ACL_FLOAT8_E4M3FN] = 1,
+        [ACL_FLOAT8_E8M0] = 1, [ACL_FLOAT6_E3M2] = 1, [ACL_FLOAT6_E2M3] = 1, [ACL_FLOAT4_E2M1] = 1,
+        [ACL_FLOAT4_E1M2] = 1, [ACL_FLOAT16] = 2,     [ACL_BF16] = 2,        [ACL_INT16] = 2,
+        [ACL_UINT16] = 2,      [ACL_FLOAT] = 4,       [ACL_INT32] = 4,       [ACL_UINT32] = 4,
+        [ACL_COMPLEX32] = 4,   [ACL_DOUBLE] = 8,      [ACL_INT64] = 8,       [ACL_UINT64] = 8,
+        [ACL_COMPLEX64] = 8,   [ACL_COMPLEX128] = 16,
     };
     return (size_t)dataType < sizeof sizes ? sizes[dataType] : 0;
 }

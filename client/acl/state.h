@@ -17,15 +17,15 @@ static inline void acl_unlock(pthread_mutex_t **lock)
 }
 
 /* Holds acl_lock to the end of the block. */
-#define ACL_LOCKED() \
+#define ACL_LOCKED()                                                                                                   \
     __attribute__((cleanup(acl_unlock), unused)) pthread_mutex_t *held = (pthread_mutex_lock(&acl_lock), &acl_lock)
 
 /* Leaves the function with the first aclError that is a failure. */
-#define ACL_TRY(call) \
-    do { \
-        aclError tried = (call); \
-        if (tried != ACL_SUCCESS) \
-            return tried; \
+#define ACL_TRY(call)                                                                                                  \
+    do {                                                                                                               \
+        aclError tried = (call);                                                                                       \
+        if (tried != ACL_SUCCESS)                                                                                      \
+            return tried;                                                                                              \
     } while (0)
 
 #define ACL_REQUIRE(pointer) ACL_TRY((pointer) ? ACL_SUCCESS : acl_null_argument(#pointer))

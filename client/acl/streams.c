@@ -177,7 +177,8 @@ static acsim_status queue_kernel(acsim_stream *stream, const struct acl_task *ta
 static aclError launch(aclrtStream stream, const acsim_kernel *kernel)
 {
     ACL_REQUIRE(kernel);
-    return acl_submit(stream, &(struct acl_task){kernel->name ? kernel->name : "kernel", queue_kernel, kernel->args, kernel->args_size, *kernel});
+    return acl_submit(stream, &(struct acl_task){kernel->name ? kernel->name : "kernel", queue_kernel, kernel->args,
+                                                 kernel->args_size, *kernel});
 }
 
 int acsim_acl_launch(void *stream, const acsim_kernel *kernel)

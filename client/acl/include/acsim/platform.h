@@ -8,7 +8,16 @@ ACSIM_BEGIN_C
 
 /* The values are those of CoreMemType. */
 typedef enum acsim_platform_memory {
-    ACSIM_PLATFORM_L0A, ACSIM_PLATFORM_L0B, ACSIM_PLATFORM_L0C, ACSIM_PLATFORM_L1, ACSIM_PLATFORM_L2, ACSIM_PLATFORM_UB, ACSIM_PLATFORM_GM, ACSIM_PLATFORM_FB, ACSIM_PLATFORM_BT, ACSIM_PLATFORM_MEMORY_COUNT
+    ACSIM_PLATFORM_L0A,
+    ACSIM_PLATFORM_L0B,
+    ACSIM_PLATFORM_L0C,
+    ACSIM_PLATFORM_L1,
+    ACSIM_PLATFORM_L2,
+    ACSIM_PLATFORM_UB,
+    ACSIM_PLATFORM_GM,
+    ACSIM_PLATFORM_FB,
+    ACSIM_PLATFORM_BT,
+    ACSIM_PLATFORM_MEMORY_COUNT
 } acsim_platform_memory;
 
 /* The part that this process tiles for, which the first call to succeed decides: `name`, or with NULL
