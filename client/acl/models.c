@@ -122,7 +122,7 @@ static aclError hold_for_replay(aclmdlRI handle, aclrtStream stream_handle, stru
 static aclError replay(aclmdlRI handle, aclrtStream stream)
 {
     struct model *model;
-    acsim_stream *queue;
+    acsim_stream *queue = NULL;
     ACL_TRY(hold_for_replay(handle, stream, &model, &queue));
     acsim_status status = ACSIM_OK;
     pthread_mutex_lock(&model->replaying);
@@ -146,7 +146,7 @@ aclError aclmdlRIExecute(aclmdlRI modelRI, int32_t timeout)
 {
     HOST_ENTER();
     uint32_t timeout_ms;
-    acsim_stream *queue;
+    acsim_stream *queue = NULL;
     ACL_TRY(acl_timeout(timeout, &timeout_ms));
     ACL_TRY(replay(modelRI, NULL));
     ACL_TRY(acl_resolve_stream(NULL, &queue));

@@ -1,7 +1,7 @@
-#include "acl/fixture.h"
-
 #include <acl/acl_rt_api.h>
 #include <tiling/tiling_api.h>
+
+#include "acl/fixture.h"
 
 using namespace platform_ascendc;
 
