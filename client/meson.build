@@ -11,7 +11,7 @@ libacsim = shared_library('acsim', libacsim_sources,
   dependencies: [proto, kernels.partial_dependency(includes: true), kernels_dependencies],
   link_whole: kernels_library,
   # Its threads and exit hook outlive any dlclose.
-  link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions', '-Wl,--unresolved-symbols=ignore-all'],
+  link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
   version: meson.project_version(),
   install: true)
 libacsim_dep = declare_dependency(
