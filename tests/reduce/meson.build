@@ -8,3 +8,4 @@ suites += {
   'sources': files('test_reduce.c', 'test_shuffle.c', 'test_sort.c', 'test_forwarding.cpp'),
   'dependencies': reference_support,
 }
+benches += {'name': 'reduce', 'sources': files('bench_reduce.c'), 'dependencies': device_support}
