@@ -9,6 +9,9 @@ ACSIM_BEGIN_C
 /* Seconds per call of `step`: the median of several batches, after a warm-up. */
 double bench_time(void (*step)(void *argument), void *argument);
 
+/* The same for sweeps of many short steps that stay on the calling thread: the best of a few batches, in CPU time. */
+double bench_cpu_time(void (*step)(void *argument), void *argument);
+
 /* Prints a job's time beside its peer's. `target` is the least peer/acsim ratio aimed at, or 0 for none. */
 void bench_row(const char *job, double seconds, const char *peer, double peer_seconds, double target);
 

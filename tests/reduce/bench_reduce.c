@@ -121,7 +121,7 @@ static void sweep(const void *args)
 {
     bool is_3510 = *(const bool *)args;
     fill_sources();
-    double add = bench_time(add_step, NULL);
+    double add = bench_cpu_time(add_step, NULL);
     for (const struct job *job = ALL_JOBS; job < ALL_JOBS + sizeof ALL_JOBS / sizeof *job; job++) {
         unsigned types = is_3510 ? job->types_3510 & ~job->types_2201 : job->types_2201, sizes_seen = 0;
         for (type = 0; type < ACSIM_DTYPE_COUNT; type++) {
@@ -130,7 +130,7 @@ static void sweep(const void *args)
                 continue;
             sizes_seen |= size;
             count = TILE / size;
-            double seconds = bench_time(job->step, NULL);
+            double seconds = bench_cpu_time(job->step, NULL);
             char row[96];
             snprintf(row, sizeof row, "%-23s %-8s %5.3f ns/B", job->name, acsim_dtype_name(type), seconds * 1e9 / TILE);
             bench_row(row, seconds, "Add", add, 0);
