@@ -88,7 +88,7 @@ static void run_callback(const void *args)
 
 static acsim_status queue_callback(acsim_stream *stream, const struct acl_task *task)
 {
-    return queue_host_call(stream, run_callback, task->args, task->args_size);
+    return acsim_call_async(stream, run_callback, task->args, task->args_size);
 }
 
 static aclError launch(aclrtStream stream, enum family family, aclrtCallback fn, void *data, bool blocks)
@@ -124,7 +124,7 @@ aclError aclrtLaunchCallback(aclrtCallback fn, void *userData, aclrtCallbackBloc
 
 static aclError subscribe(uint64_t thread, aclrtStream handle, enum family family)
 {
-    struct stream *stream;
+    struct acl_stream *stream;
     ACL_LOCKED();
     ACL_TRY(stream_find(handle, &stream));
     if (subscription_of(stream->queue, family))
@@ -159,7 +159,7 @@ void subscriptions_forget(const acsim_stream *queue)
 
 static aclError unsubscribe(uint64_t thread, aclrtStream handle, enum family family)
 {
-    struct stream *stream;
+    struct acl_stream *stream;
     ACL_LOCKED();
     ACL_TRY(stream_find(handle, &stream));
     struct subscription *subscription = subscription_of(stream->queue, family);

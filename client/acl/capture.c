@@ -32,7 +32,7 @@ bool capture_is_open(struct captured_record record)
 
 /* Recording */
 
-static aclError enter_capture(struct stream *stream, struct model *model)
+static aclError enter_capture(struct acl_stream *stream, struct model *model)
 {
     struct lane *lane = calloc(1, sizeof *lane);
     if (!lane)
@@ -44,7 +44,7 @@ static aclError enter_capture(struct stream *stream, struct model *model)
     return ACL_SUCCESS;
 }
 
-static aclError append(struct stream *stream, struct node content)
+static aclError append(struct acl_stream *stream, struct node content)
 {
     struct model *model = stream->capture;
     if (model->invalidated)
@@ -60,19 +60,19 @@ static aclError append(struct stream *stream, struct node content)
     return ACL_SUCCESS;
 }
 
-aclError capture_task(struct stream *stream, const struct acl_task *task)
+aclError capture_task(struct acl_stream *stream, const struct acl_task *task)
 {
     return append(stream, (struct node){NODE_TASK, .task = *task});
 }
 
-aclError capture_record(struct stream *stream, struct captured_record *record)
+aclError capture_record(struct acl_stream *stream, struct captured_record *record)
 {
     ACL_TRY(append(stream, (struct node){NODE_RECORD, .task.name = "event record"}));
     *record = (struct captured_record){stream->capture->handle, stream->capture->nodes->prev};
     return ACL_SUCCESS;
 }
 
-aclError capture_wait(struct stream *stream, struct captured_record record)
+aclError capture_wait(struct acl_stream *stream, struct captured_record record)
 {
     struct model *model = open_capture_of(record);
     if (!model)
@@ -92,7 +92,7 @@ aclError capture_wait(struct stream *stream, struct captured_record record)
 
 /* What is ruled out */
 
-aclError capture_forbid_on_stream(const struct stream *stream)
+aclError capture_forbid_on_stream(const struct acl_stream *stream)
 {
     return stream->capture ? invalidate(stream->capture, ACL_ERROR_RT_STREAM_CAPTURED, "the stream is being captured")
                            : ACL_SUCCESS;
@@ -138,7 +138,7 @@ aclError capture_forbid_immediate(void)
 aclError capture_forbid_pageable(aclrtStream stream)
 {
     {
-        struct stream *found;
+        struct acl_stream *found;
         ACL_LOCKED();
         ACL_TRY(stream_find(stream, &found));
         if (found->capture)
@@ -160,7 +160,7 @@ static aclError check_mode(aclmdlRICaptureMode mode)
 aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode)
 {
     HOST_ENTER();
-    struct stream *origin;
+    struct acl_stream *origin;
     ACL_TRY(check_mode(mode));
     ACL_LOCKED();
     ACL_TRY(stream_find_for_work(stream, &origin));
@@ -228,7 +228,7 @@ static aclError prepare_replay(struct model *model)
 
 static aclError find_capture_to_end(aclrtStream handle, struct model **found)
 {
-    struct stream *stream;
+    struct acl_stream *stream;
     ACL_TRY(stream_find(handle, &stream));
     struct model *model = *found = stream->capture;
     if (!model)
@@ -265,7 +265,7 @@ aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI *modelRI)
 aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus *status, aclmdlRI *modelRI)
 {
     HOST_ENTER();
-    struct stream *found;
+    struct acl_stream *found;
     if (!modelRI)
         ACL_REQUIRE(status);
     ACL_LOCKED();

@@ -29,7 +29,7 @@ struct node {
 struct model {
     aclmdlRI handle;
     struct context *context;
-    struct stream *origin; /* NULL once the capture has ended */
+    struct acl_stream *origin; /* NULL once the capture has ended */
     aclmdlRICaptureMode mode;
     pthread_t thread;
     bool invalidated;
@@ -48,10 +48,10 @@ struct captured_record {
 };
 
 /* These need the lock. */
-aclError capture_task(struct stream *stream, const struct acl_task *task);
-aclError capture_record(struct stream *stream, struct captured_record *record);
+aclError capture_task(struct acl_stream *stream, const struct acl_task *task);
+aclError capture_record(struct acl_stream *stream, struct captured_record *record);
 /* Draws the stream into the record's capture, if it is not there already. */
-aclError capture_wait(struct stream *stream, struct captured_record record);
+aclError capture_wait(struct acl_stream *stream, struct captured_record record);
 bool capture_is_open(struct captured_record record);
 struct model *model_create(struct context *context);
 /* Makes the model unreachable. The caller then owes a models_release. */
@@ -63,7 +63,7 @@ void capture_end(struct model *model);
 void models_release(struct model *list);
 
 /* What a capture rules out. Each refusal invalidates it. The first two need the lock. */
-aclError capture_forbid_on_stream(const struct stream *stream);
+aclError capture_forbid_on_stream(const struct acl_stream *stream);
 aclError capture_forbid_on_event(struct captured_record record);
 aclError capture_forbid_on_context(void);
 aclError capture_forbid_immediate(void);

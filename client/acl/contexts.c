@@ -8,7 +8,7 @@
 
 pthread_mutex_t acl_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static struct device *devices;
+static struct acl_device *devices;
 static struct context *contexts;
 
 static __thread aclrtContext chosen_context;
@@ -31,16 +31,16 @@ aclError acl_check_device_id(int64_t index)
     return ACL_SUCCESS;
 }
 
-static struct device *device_find(int64_t index)
+static struct acl_device *device_find(int64_t index)
 {
-    struct device *device;
+    struct acl_device *device;
     LL_SEARCH_SCALAR(devices, device, index, index);
     return device;
 }
 
 aclError device_find_open(int64_t index, acsim_device **rank)
 {
-    struct device *device = device_find(index);
+    struct acl_device *device = device_find(index);
     *rank = device ? device->rank : NULL;
     return device ? ACL_SUCCESS
                   : acl_fail(ACL_ERROR_RT_CONTEXT_NULL, "device %" PRId64 " is not in use; call aclrtSetDevice", index);
@@ -58,7 +58,7 @@ struct context *context_of_thread(void)
     struct context *context = context_find(chosen_context);
     if (context)
         return context;
-    struct device *device = device_find(chosen_device);
+    struct acl_device *device = device_find(chosen_device);
     return device ? device->primary : NULL;
 }
 
@@ -83,17 +83,17 @@ aclError acl_current_device(acsim_device **device)
     return ACL_SUCCESS;
 }
 
-static aclError device_open(int32_t index, struct device **opened)
+static aclError device_open(int32_t index, struct acl_device **opened)
 {
     acsim_device *rank;
     ACL_TRY(acl_check_device_id(index));
     ACL_TRY(acl_result(acsim_device_open(index, NULL, &rank)));
-    struct device *device = *opened = malloc(sizeof *device);
+    struct acl_device *device = *opened = malloc(sizeof *device);
     if (!device) {
         acsim_device_close(rank);
         return acl_out_of_memory();
     }
-    *device = (struct device){.index = index, .rank = rank};
+    *device = (struct acl_device){.index = index, .rank = rank};
     LL_PREPEND(devices, device);
     return ACL_SUCCESS;
 }
@@ -101,7 +101,7 @@ static aclError device_open(int32_t index, struct device **opened)
 /* Also makes it the thread's. */
 static aclError context_create(int32_t index, struct context **created)
 {
-    struct device *device = device_find(index);
+    struct acl_device *device = device_find(index);
     if (!device)
         ACL_TRY(device_open(index, &device));
     struct context *context = *created = malloc(sizeof *context);
@@ -116,14 +116,14 @@ static aclError context_create(int32_t index, struct context **created)
 
 /* What is left to release of a context that no thread can reach any more. */
 struct remains {
-    struct stream *streams;
+    struct acl_stream *streams;
     struct model *models;
     acsim_device *rank; /* if it was the device's last */
 };
 
 static struct remains context_detach(struct context *context)
 {
-    struct device *device = context->device;
+    struct acl_device *device = context->device;
     struct remains remains = {.streams = streams_detach(context)};
     remains.models = models_detach(context);
     HASH_DEL(contexts, context);
@@ -147,7 +147,7 @@ static aclError release(struct remains remains)
 
 static aclError set_device(int32_t index)
 {
-    struct device *device = device_find(index);
+    struct acl_device *device = device_find(index);
     struct context *primary = device ? device->primary : NULL;
     if (!primary)
         ACL_TRY(context_create(index, &primary));
@@ -179,7 +179,7 @@ static aclError reset_device(int32_t index, bool force)
     struct remains remains = {0};
     {
         ACL_LOCKED();
-        struct device *device = device_find(index);
+        struct acl_device *device = device_find(index);
         if (!device || !device->primary) {
             ACL_TRY(acl_check_device_id(index));
             /* A program that uses only aclrtCreateContext may still reset its device at the end. */
@@ -282,7 +282,7 @@ aclError aclrtGetPrimaryCtxState(int32_t deviceId, uint32_t *flags, int32_t *act
     ACL_REQUIRE(active);
     ACL_TRY(acl_check_device_id(deviceId));
     ACL_LOCKED();
-    struct device *device = device_find(deviceId);
+    struct acl_device *device = device_find(deviceId);
     *active = device && device->primary;
     if (flags)
         *flags = 0;

@@ -1,6 +1,8 @@
 /* Copies and fills, at once or in a stream. */
 #include "capture.h"
 
+#include "builtin/transfer.h"
+
 /* `height` rows of `width` bytes. */
 struct copy {
     char *dst;
@@ -51,11 +53,29 @@ static acsim_status copy_bytes(void *dst, const void *src, size_t size)
     }
 }
 
-static acsim_status copy_now(const struct copy *copy)
+/* The same inside a one-block kernel, where a range that has been freed meanwhile is a finding. */
+static acsim_status copy_bytes_in_kernel(void *dst, const void *src, size_t size)
+{
+    static const enum transfer_kind kinds[] = {
+        [ACL_MEMCPY_HOST_TO_DEVICE] = TRANSFER_TO_DEVICE,
+        [ACL_MEMCPY_DEVICE_TO_HOST] = TRANSFER_TO_HOST,
+        [ACL_MEMCPY_DEVICE_TO_DEVICE] = TRANSFER_ON_DEVICE,
+    };
+    aclrtMemcpyKind direction = direction_of(dst, src);
+    if (direction == ACL_MEMCPY_HOST_TO_HOST)
+        memmove(dst, src, size);
+    else
+        transfer_kernel(&(struct transfer){kinds[direction], (uintptr_t)dst, (uintptr_t)src, size});
+    return ACSIM_OK;
+}
+
+typedef acsim_status byte_mover(void *dst, const void *src, size_t size);
+
+static acsim_status copy_rows(const struct copy *copy, byte_mover *move)
 {
     acsim_status status = ACSIM_OK;
     for (size_t row = 0; status == ACSIM_OK && row < copy->height; row++)
-        status = copy_bytes(copy->dst + row * copy->dst_pitch, copy->src + row * copy->src_pitch, copy->width);
+        status = move(copy->dst + row * copy->dst_pitch, copy->src + row * copy->src_pitch, copy->width);
     return status;
 }
 
@@ -69,44 +89,34 @@ static bool is_device_byte_fill(const struct fill *fill)
     return fill->pattern == repeat_byte(fill->pattern) && acsim_is_device_pointer(fill->dst);
 }
 
-static acsim_status fill_now(const struct fill *fill)
+static acsim_status fill_by_copying(const struct fill *fill, byte_mover *move)
 {
-    if (is_device_byte_fill(fill))
-        return acsim_fill((acsim_addr)fill->dst, fill->pattern, fill->size);
     uint32_t chunk[4096];
     for (size_t i = 0; i < sizeof chunk / sizeof *chunk && i * sizeof *chunk < fill->size; i++)
         chunk[i] = fill->pattern;
     acsim_status status = ACSIM_OK;
     for (size_t done = 0; status == ACSIM_OK && done < fill->size; done += sizeof chunk)
-        status =
-            copy_bytes(fill->dst + done, chunk, fill->size - done < sizeof chunk ? fill->size - done : sizeof chunk);
+        status = move(fill->dst + done, chunk, fill->size - done < sizeof chunk ? fill->size - done : sizeof chunk);
     return status;
 }
 
-/* Queueing it. What libacsim has no single task for runs as a host call. */
+/* Queueing it. What libacsim has no single call for is a kernel of its own. */
 
-static void report_late_failure(acsim_status status)
+static void rows_kernel(const void *copy)
 {
-    if (status != ACSIM_OK)
-        host_report(FINDING_HOST_MISUSE, SEVERITY_ERROR, "memory was freed before this could run: %s",
-                    acsim_last_error());
+    copy_rows(copy, copy_bytes_in_kernel);
 }
 
-static void run_copy(const void *copy)
+static void fill_kernel(const void *fill)
 {
-    report_late_failure(copy_now(copy));
-}
-
-static void run_fill(const void *fill)
-{
-    report_late_failure(fill_now(fill));
+    fill_by_copying(fill, copy_bytes_in_kernel);
 }
 
 static acsim_status queue_copy(acsim_stream *stream, const struct acl_task *task)
 {
     const struct copy *copy = task->args;
     if (copy->height > 1)
-        return queue_host_call(stream, run_copy, copy, sizeof *copy);
+        return acsim_launch(stream, &(acsim_kernel){"a 2D copy", rows_kernel, copy, sizeof *copy, 1});
     switch (direction_of(copy->dst, copy->src)) {
     case ACL_MEMCPY_HOST_TO_DEVICE:
         return acsim_write_async(stream, (acsim_addr)copy->dst, copy->src, copy->width);
@@ -122,7 +132,7 @@ static acsim_status queue_fill(acsim_stream *stream, const struct acl_task *task
     const struct fill *fill = task->args;
     if (is_device_byte_fill(fill))
         return acsim_fill_async(stream, (acsim_addr)fill->dst, fill->pattern, fill->size);
-    return queue_host_call(stream, run_fill, fill, sizeof *fill);
+    return acsim_launch(stream, &(acsim_kernel){"a fill", fill_kernel, fill, sizeof *fill, 1});
 }
 
 /* A program may reuse pageable memory as soon as the call returns, so work on it is finished by then. */
@@ -207,7 +217,7 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, a
     ACL_TRY(check_capacity(count, destMax));
     ACL_TRY(check_copy(&copy, kind));
     ACL_TRY(capture_forbid_immediate());
-    return acl_result(copy_now(&copy));
+    return acl_result(copy_rows(&copy, copy_bytes));
 }
 
 aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height,
@@ -220,7 +230,7 @@ aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch,
     ACL_TRY(check_copy(&copy, kind));
     ACL_TRY(check_direction(&copy, kind, ACL_ERROR_INVALID_PARAM));
     ACL_TRY(capture_forbid_immediate());
-    return acl_result(copy_now(&copy));
+    return acl_result(copy_rows(&copy, copy_bytes));
 }
 
 aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind,
@@ -263,7 +273,8 @@ static aclError fill(void *dst, size_t capacity, uint32_t pattern, size_t size, 
     if (stream)
         return submit(*stream, &(struct acl_task){"memset", queue_fill, &job, sizeof job}, is_pageable(dst));
     ACL_TRY(capture_forbid_immediate());
-    return acl_result(fill_now(&job));
+    return acl_result(is_device_byte_fill(&job) ? acsim_fill((acsim_addr)dst, pattern, size)
+                                                : fill_by_copying(&job, copy_bytes));
 }
 
 static size_t bytes_of_words(size_t count)

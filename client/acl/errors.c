@@ -7,8 +7,15 @@
 static __thread struct {
     aclError code;
     bool unread;
-    char message[FINDING_TEXT_SIZE];
 } last;
+
+/* The message is not thread-local data, of which a library that is loaded late may have little. */
+static pthread_key_t last_message;
+
+__attribute__((constructor)) static void create_message_key(void)
+{
+    pthread_key_create(&last_message, free);
+}
 
 static __thread bool withhold_warnings;
 
@@ -21,7 +28,10 @@ static void note_failure(aclError code, const char *cause)
 {
     last.code = code;
     last.unread = true;
-    snprintf(last.message, sizeof last.message, "%s: %s", host_current_call().name, cause);
+    char *message;
+    free(pthread_getspecific(last_message));
+    pthread_setspecific(last_message,
+                        asprintf(&message, "%s: %s", host_current_call().name, cause) < 0 ? NULL : message);
     fail(ACSIM_ERR_ARGUMENT, "%s", cause);
 }
 
@@ -121,7 +131,7 @@ const char *aclGetRecentErrMsg(void)
 {
     bool unread = last.unread;
     last.unread = false;
-    return unread ? last.message : NULL;
+    return unread ? pthread_getspecific(last_message) : NULL;
 }
 
 static aclError last_code(aclrtLastErrLevel level, bool clear)

@@ -12,7 +12,7 @@ enum event_style {
 
 struct event {
     acsim_event *handle;
-    const struct device *device;
+    const struct acl_device *device;
     enum event_style style;
     uint32_t flags;
     bool recorded; /* outside a capture, since it was made or reset */
@@ -76,7 +76,7 @@ static void event_forget(struct event *event)
     free(event);
 }
 
-void events_forget(const struct device *device)
+void events_forget(const struct acl_device *device)
 {
     struct event *event, *following;
     HASH_ITER(hh, events, event, following)
@@ -104,7 +104,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
     acsim_stream *queue;
     {
         struct event *found;
-        struct stream *target;
+        struct acl_stream *target;
         ACL_LOCKED();
         ACL_TRY(event_find(event, &found));
         ACL_TRY(stream_find_for_work(stream, &target));
@@ -123,7 +123,7 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
     acsim_stream *queue;
     {
         struct event *found;
-        struct stream *waiter;
+        struct acl_stream *waiter;
         ACL_LOCKED();
         ACL_TRY(event_find(event, &found));
         ACL_TRY(stream_find_for_work(stream, &waiter));
@@ -145,7 +145,7 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream)
 {
     HOST_ENTER();
     struct event *found;
-    struct stream *target;
+    struct acl_stream *target;
     ACL_LOCKED();
     ACL_TRY(event_find(event, &found));
     ACL_TRY(stream_find_for_work(stream, &target));

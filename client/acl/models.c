@@ -1,6 +1,8 @@
 /* Captured models: keeping, replaying and printing them. */
 #include "capture.h"
 
+#include "lib/stream.h"
+
 #include <errno.h>
 #include <jansson.h>
 #include <utlist.h>
@@ -107,7 +109,7 @@ static acsim_status queue_node(const struct node *node, acsim_stream *first_lane
 
 static aclError hold_for_replay(aclmdlRI handle, aclrtStream stream_handle, struct model **model, acsim_stream **queue)
 {
-    struct stream *stream;
+    struct acl_stream *stream;
     ACL_LOCKED();
     ACL_TRY(find_finished_model(handle, model));
     ACL_TRY(stream_find_for_work(stream_handle, &stream));
@@ -126,6 +128,8 @@ static aclError replay(aclmdlRI handle, aclrtStream stream)
     ACL_TRY(hold_for_replay(handle, stream, &model, &queue));
     acsim_status status = ACSIM_OK;
     pthread_mutex_lock(&model->replaying);
+    for (const struct lane *lane = model->lanes->next; lane && status == ACSIM_OK; lane = lane->next)
+        status = stream_pass_failures(lane->queue, queue);
     for (const struct node *node = model->nodes; node && status == ACSIM_OK; node = node->next)
         status = queue_node(node, queue);
     pthread_mutex_unlock(&model->replaying);

@@ -41,19 +41,19 @@ aclError acl_timeout(int32_t timeout, uint32_t *timeout_ms);
 
 /* Devices and contexts. Handles of contexts and models are serial numbers, so a stale one is never found. */
 
-struct device {
+struct acl_device {
     int32_t index;
     acsim_device *rank;
     uint32_t set_count;      /* aclrtSetDevice calls not yet reset */
     uint32_t context_count;  /* the device closes with its last context */
     struct context *primary; /* the one that aclrtSetDevice makes */
-    struct device *next;
+    struct acl_device *next;
 };
 
 struct context {
     aclrtContext handle;
-    struct device *device;
-    struct stream *default_stream; /* made on first use */
+    struct acl_device *device;
+    struct acl_stream *default_stream; /* made on first use */
     UT_hash_handle hh;
 };
 
@@ -66,35 +66,33 @@ aclError device_find_open(int64_t index, acsim_device **rank);
 
 /* Streams */
 
-struct stream {
+struct acl_stream {
     acsim_stream *queue; /* and the handle */
     struct context *context;
     int32_t id;
     uint32_t flags;
     uint32_t priority;
-    struct model *capture; /* NULL unless it is being captured */
-    struct lane *lane;     /* what stands for it in that capture */
-    struct stream *next;   /* among those being destroyed */
+    struct model *capture;   /* NULL unless it is being captured */
+    struct lane *lane;       /* what stands for it in that capture */
+    struct acl_stream *next; /* among those being destroyed */
     UT_hash_handle hh;
 };
 
 /* These need the lock. The second also requires that the stream is of the thread's context. */
-aclError stream_find(aclrtStream handle, struct stream **stream);
-aclError stream_find_for_work(aclrtStream handle, struct stream **stream);
+aclError stream_find(aclrtStream handle, struct acl_stream **stream);
+aclError stream_find_for_work(aclrtStream handle, struct acl_stream **stream);
 void streams_leave_capture(const struct model *model);
 /* Makes the context's streams unreachable, and gives them as a list for streams_destroy. */
-struct stream *streams_detach(const struct context *context);
+struct acl_stream *streams_detach(const struct context *context);
 
 /* Waits for each stream of the list and frees it. Gives the first failure of their work. */
-aclError streams_destroy(struct stream *list);
+aclError streams_destroy(struct acl_stream *list);
 /* Waits for what is queued, and leaves any failure of it for the next synchronisation. */
 aclError stream_drain(aclrtStream handle);
 aclError acl_synchronize_device(int32_t timeout);
-/* Queues `function(copy of args)` to run on a thread of this process. */
-acsim_status queue_host_call(acsim_stream *stream, void (*function)(const void *args), const void *args, size_t size);
 
 /* These need the lock. */
-void events_forget(const struct device *device);
+void events_forget(const struct acl_device *device);
 void subscriptions_forget(const acsim_stream *queue);
 
 /* Whether the byte at `pointer` is from aclrtMallocHost. Either result may be NULL. */

@@ -2,6 +2,7 @@
 #include "capture.h"
 
 #include "core/wait.h"
+#include "lib/stream.h"
 
 #include <acsim/acl_bridge.h>
 #include <inttypes.h>
@@ -10,24 +11,24 @@
 /* These only trade memory or CPU time for speed. */
 #define HINT_FLAGS (ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC | ACL_STREAM_HUGE)
 
-static struct stream *streams;
+static struct acl_stream *streams;
 
-static aclError stream_create(struct context *context, struct stream **created)
+static aclError stream_create(struct context *context, struct acl_stream **created)
 {
     static int32_t next_id;
     acsim_stream *queue;
     ACL_TRY(acl_result(acsim_stream_create(context->device->rank, &queue)));
-    struct stream *stream = *created = malloc(sizeof *stream);
+    struct acl_stream *stream = *created = malloc(sizeof *stream);
     if (!stream) {
         acsim_stream_destroy(queue);
         return acl_out_of_memory();
     }
-    *stream = (struct stream){.queue = queue, .context = context, .id = next_id++ & INT32_MAX};
+    *stream = (struct acl_stream){.queue = queue, .context = context, .id = next_id++ & INT32_MAX};
     HASH_ADD_PTR(streams, queue, stream);
     return ACL_SUCCESS;
 }
 
-aclError stream_find(aclrtStream handle, struct stream **stream)
+aclError stream_find(aclrtStream handle, struct acl_stream **stream)
 {
     if (handle) {
         HASH_FIND_PTR(streams, &handle, *stream);
@@ -41,7 +42,7 @@ aclError stream_find(aclrtStream handle, struct stream **stream)
     return ACL_SUCCESS;
 }
 
-aclError stream_find_for_work(aclrtStream handle, struct stream **stream)
+aclError stream_find_for_work(aclrtStream handle, struct acl_stream **stream)
 {
     struct context *context;
     ACL_TRY(context_current(&context));
@@ -55,7 +56,7 @@ aclError stream_find_for_work(aclrtStream handle, struct stream **stream)
 
 aclError acl_resolve_stream(aclrtStream stream, acsim_stream **queue)
 {
-    struct stream *found;
+    struct acl_stream *found;
     ACL_LOCKED();
     ACL_TRY(stream_find(stream, &found));
     *queue = found->queue;
@@ -64,7 +65,7 @@ aclError acl_resolve_stream(aclrtStream stream, acsim_stream **queue)
 
 void streams_leave_capture(const struct model *model)
 {
-    for (struct stream *stream = streams; stream; stream = stream->hh.next)
+    for (struct acl_stream *stream = streams; stream; stream = stream->hh.next)
         if (stream->capture == model)
             stream->capture = NULL;
 }
@@ -72,7 +73,7 @@ void streams_leave_capture(const struct model *model)
 static aclError create_stream(aclrtStream *stream, uint32_t priority, uint32_t flags)
 {
     struct context *context;
-    struct stream *created;
+    struct acl_stream *created;
     ACL_REQUIRE(stream);
     if (flags & ~HINT_FLAGS)
         return acl_unsupported("persistent, CPU-scheduled or device-only streams");
@@ -97,9 +98,9 @@ aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uin
     return create_stream(stream, priority, flag);
 }
 
-struct stream *streams_detach(const struct context *context)
+struct acl_stream *streams_detach(const struct context *context)
 {
-    struct stream *list = NULL, *stream, *following;
+    struct acl_stream *list = NULL, *stream, *following;
     HASH_ITER(hh, streams, stream, following) {
         if (stream->context == context) {
             HASH_DEL(streams, stream);
@@ -109,10 +110,10 @@ struct stream *streams_detach(const struct context *context)
     return list;
 }
 
-aclError streams_destroy(struct stream *list)
+aclError streams_destroy(struct acl_stream *list)
 {
     aclError result = ACL_SUCCESS;
-    struct stream *stream, *following;
+    struct acl_stream *stream, *following;
     LL_FOREACH_SAFE(list, stream, following) {
         acsim_status status = acsim_stream_destroy(stream->queue);
         if (result == ACL_SUCCESS)
@@ -126,7 +127,7 @@ aclError streams_destroy(struct stream *list)
 
 static aclError destroy_stream(aclrtStream stream)
 {
-    struct stream *found;
+    struct acl_stream *found;
     ACL_REQUIRE(stream);
     {
         ACL_LOCKED();
@@ -157,7 +158,7 @@ aclError acl_submit(aclrtStream stream, const struct acl_task *task)
 {
     acsim_stream *queue;
     {
-        struct stream *found;
+        struct acl_stream *found;
         ACL_LOCKED();
         ACL_TRY(stream_find_for_work(stream, &found));
         if (found->capture)
@@ -193,16 +194,11 @@ int acsim_acl_launch(void *stream, const acsim_kernel *kernel)
     return result;
 }
 
-acsim_status queue_host_call(acsim_stream *stream, void (*function)(const void *args), const void *args, size_t size)
-{
-    return acsim_launch(stream, &(acsim_kernel){"host function", function, args, size, .blocks = 1});
-}
-
 /* Waiting */
 
 static aclError find_queue_to_wait_for(aclrtStream handle, acsim_stream **queue)
 {
-    struct stream *stream;
+    struct acl_stream *stream;
     ACL_LOCKED();
     ACL_TRY(stream_find(handle, &stream));
     *queue = stream->queue;
@@ -261,7 +257,7 @@ aclError stream_drain(aclrtStream handle)
 static acsim_stream *next_stream_of(const acsim_device *device, int32_t *id)
 {
     ACL_LOCKED();
-    for (struct stream *stream = streams; stream; stream = stream->hh.next) {
+    for (struct acl_stream *stream = streams; stream; stream = stream->hh.next) {
         if (stream->id > *id && stream->context->device->rank == device) {
             *id = stream->id;
             return stream->queue;
@@ -318,10 +314,20 @@ aclError aclrtCtxGetCurrentDefaultStream(aclrtStream *stream)
     return ACL_SUCCESS;
 }
 
+aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode)
+{
+    HOST_ENTER();
+    acsim_stream *queue;
+    if (mode > ACL_STOP_ON_FAILURE)
+        return acl_fail(ACL_ERROR_RT_PARAM_INVALID, "%" PRIu64 " is no failure mode", mode);
+    ACL_TRY(acl_resolve_stream(stream, &queue));
+    return acl_result(stream_stop_on_failure(queue, mode == ACL_STOP_ON_FAILURE));
+}
+
 aclError aclrtStreamGetId(aclrtStream stream, int32_t *streamId)
 {
     HOST_ENTER();
-    struct stream *found;
+    struct acl_stream *found;
     ACL_REQUIRE(streamId);
     ACL_LOCKED();
     ACL_TRY(stream_find(stream, &found));
@@ -332,7 +338,7 @@ aclError aclrtStreamGetId(aclrtStream stream, int32_t *streamId)
 aclError aclrtStreamGetFlags(aclrtStream stream, uint32_t *flags)
 {
     HOST_ENTER();
-    struct stream *found;
+    struct acl_stream *found;
     ACL_REQUIRE(flags);
     ACL_LOCKED();
     ACL_TRY(stream_find(stream, &found));
@@ -343,7 +349,7 @@ aclError aclrtStreamGetFlags(aclrtStream stream, uint32_t *flags)
 aclError aclrtStreamGetPriority(aclrtStream stream, uint32_t *priority)
 {
     HOST_ENTER();
-    struct stream *found;
+    struct acl_stream *found;
     ACL_REQUIRE(priority);
     ACL_LOCKED();
     ACL_TRY(stream_find(stream, &found));

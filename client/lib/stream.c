@@ -1,6 +1,7 @@
 #include "lib/stream.h"
 
 #include "builtin/builtin.h"
+#include "core/core.h"
 #include "core/executor.h"
 #include "lib/findings.h"
 
@@ -13,6 +14,7 @@ enum { QUEUE_CHECK_INTERVAL = 8192, ARGS_ALIGNMENT = 64, STALL_NS = 100000000 };
 struct queued_launch {
     acsim_kernel kernel;
     const void *submitted_at;
+    void (*host_function)(const void *args); /* NULL for a kernel */
     bool awaits_dispatch;
     struct queued_launch *prev, *next;
     char args[];
@@ -36,6 +38,9 @@ struct stream {
     bool daemon_has_tasks; /* it may, since the last synchronisation */
     bool last_is_daemons;
     uint32_t listeners; /* threads waiting on acsimd for this stream */
+    uint64_t heir;      /* the stream that takes its failures, if any */
+    bool stops_on_failure;
+    bool stopped;
     acsim_status failure;
     char failure_text[FINDING_TEXT_SIZE];
 };
@@ -65,6 +70,9 @@ const struct object_type stream_type = {"stream", sizeof(struct stream), false, 
 
 static void set_failure(struct stream *stream, acsim_status status, const char *text)
 {
+    struct stream *heir = stream->heir ? object_lookup(&stream_type, stream->heir) : NULL;
+    stream = heir ? heir : stream;
+    stream->stopped = stream->stops_on_failure;
     if (stream->failure != ACSIM_OK)
         return;
     stream->failure = status;
@@ -112,6 +120,11 @@ static void on_launch_finished(struct launch *launch);
 static void advance(struct stream *stream)
 {
     while (!stream->running && stream->queue && !stream->queue->awaits_dispatch) {
+        if (stream->stopped) {
+            set_failure(stream, ACSIM_ERR_KERNEL, "the stream stopped at an earlier failure");
+            pop_head(stream);
+            continue;
+        }
         stream->launch = (struct launch){.kernel = stream->queue->kernel,
                                          .soc = stream->soc,
                                          .device = stream->device,
@@ -200,7 +213,8 @@ bool streams_tick(void)
 {
     struct stream *stream;
     DL_FOREACH(running_streams, stream)
-        report_stall(stream);
+        if (!stream->queue->host_function)
+            report_stall(stream);
     return running_streams != NULL;
 }
 
@@ -303,15 +317,15 @@ static struct queued_launch *copy_launch(const acsim_kernel *kernel)
     return queued;
 }
 
-acsim_status acsim_launch(acsim_stream *handle, const acsim_kernel *kernel)
+static acsim_status queue_launch(acsim_stream *handle, const acsim_kernel *kernel, void (*host_function)(const void *))
 {
-    HOST_ENTER();
     acsim_status status = check_kernel(kernel);
     if (status != ACSIM_OK)
         return status;
     struct queued_launch *queued = copy_launch(kernel);
     if (!queued)
         return fail(ACSIM_ERR_NO_MEMORY, "out of host memory");
+    queued->host_function = host_function;
     struct stream *stream;
     status = object_enter(&stream_type, handle, &stream);
     if (status == ACSIM_OK && kernel->arch && kernel->arch != stream->soc->chip->arch) {
@@ -337,6 +351,53 @@ acsim_status acsim_launch(acsim_stream *handle, const acsim_kernel *kernel)
     limit_queue(stream);
     connection_leave();
     return ACSIM_OK;
+}
+
+acsim_status acsim_launch(acsim_stream *stream, const acsim_kernel *kernel)
+{
+    HOST_ENTER();
+    return queue_launch(stream, kernel, NULL);
+}
+
+/* Borrows an executor thread, which is no core meanwhile. */
+static void run_host_function(const void *args)
+{
+    struct core *core = current_core;
+    const struct queued_launch *queued = ((struct stream *)core->launch->context)->queue;
+    host_enter(queued->kernel.name, queued->submitted_at);
+    current_core = NULL;
+    queued->host_function(args);
+    current_core = core;
+}
+
+acsim_status acsim_call_async(acsim_stream *stream, void (*function)(const void *args), const void *args,
+                              size_t args_size)
+{
+    HOST_ENTER();
+    REQUIRE_POINTER(function);
+    return queue_launch(stream, &(acsim_kernel){"a host function", run_host_function, args, args_size, 1}, function);
+}
+
+acsim_status stream_stop_on_failure(acsim_stream *handle, bool stop)
+{
+    struct stream *stream;
+    acsim_status status = object_enter(&stream_type, handle, &stream);
+    if (status == ACSIM_OK) {
+        stream->stops_on_failure = stop;
+        connection_leave();
+    }
+    return status;
+}
+
+acsim_status stream_pass_failures(acsim_stream *handle, acsim_stream *heir)
+{
+    struct stream *stream;
+    acsim_status status = object_enter(&stream_type, handle, &stream);
+    if (status == ACSIM_OK) {
+        stream->heir = (uintptr_t)heir;
+        connection_leave();
+    }
+    return status;
 }
 
 acsim_status acsim_launch_builtin(acsim_stream *stream, const char *name, const void *args, size_t args_size)

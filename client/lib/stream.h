@@ -15,6 +15,11 @@ acsim_status stream_synchronize(struct stream *stream, uint32_t timeout_ms);
  * whether that was accepted; without, the caller has made sure that it will be. */
 acsim_status stream_queue_in_daemon(acsim_stream *handle, Acsim__Request *request, bool checked);
 
+/* These two take the lock. Once such a stream has had a failure, it skips and fails all that this process would run. */
+acsim_status stream_stop_on_failure(acsim_stream *handle, bool stop);
+/* From now on the stream's failures count as those of `heir`, while that exists. */
+acsim_status stream_pass_failures(acsim_stream *handle, acsim_stream *heir);
+
 /* What acsimd says. */
 void stream_dispatch(uint64_t handle);
 void stream_abort(const Acsim__Abort *abort);

@@ -89,6 +89,27 @@ Test(failures, mode_decides_whether_later_work_runs, .init = daemon_start, .fini
     cr_expect_eq(wait_for_child(start_child(fail_then_launch, (void *)ACL_STOP_ON_FAILURE)), 0);
 }
 
+static int fail_on_a_joined_stream(void *unused)
+{
+    (void)unused;
+    aclrtStream second;
+    aclrtEvent event;
+    aclmdlRI model;
+    if (aclrtSetDevice(0) || aclrtCreateStream(&stream) || aclrtCreateStream(&second) || aclrtCreateEvent(&event) ||
+        aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL) || aclrtRecordEvent(event, stream) ||
+        aclrtStreamWaitEvent(second, event) || launch_failing_kernel(second) || aclrtRecordEvent(event, second) ||
+        aclrtStreamWaitEvent(stream, event) || aclmdlRICaptureEnd(stream, &model) ||
+        aclmdlRIExecuteAsync(model, stream))
+        return 100;
+    return aclrtSynchronizeStream(stream) != ACL_ERROR_RT_AICORE_EXCEPTION;
+}
+
+Test(failures, anywhere_in_a_model_fail_the_stream_that_ran_it, .init = daemon_start, .fini = daemon_stop,
+     .timeout = 60)
+{
+    cr_expect_eq(wait_for_child(start_child(fail_on_a_joined_stream, NULL)), 0);
+}
+
 static bool is_complete(aclrtEvent event)
 {
     aclrtEventRecordedStatus status;

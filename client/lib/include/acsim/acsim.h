@@ -105,6 +105,11 @@ ACSIM_API acsim_status acsim_launch(acsim_stream *stream, const acsim_kernel *ke
 /* Queues a kernel of <acsim/builtin.h>, which runs in acsimd. `args` is copied; its values are checked when it runs. */
 ACSIM_API acsim_status acsim_launch_builtin(acsim_stream *stream, const char *name, const void *args, size_t args_size);
 
+/* Queues a call of `function` on a thread of this process. `args` is copied. The function is host code: it may block
+ * for any time without counting as a deadlock, but must not wait for its own stream. */
+ACSIM_API acsim_status acsim_call_async(acsim_stream *stream, void (*function)(const void *args), const void *args,
+                                        size_t args_size);
+
 /* Events. One that was never recorded counts as reached. */
 
 ACSIM_API acsim_status acsim_event_create(acsim_device *device, acsim_event **event);
@@ -114,7 +119,8 @@ ACSIM_API acsim_status acsim_event_destroy(acsim_event *event);
 ACSIM_API acsim_status acsim_event_record(acsim_event *event, acsim_stream *stream);
 /* Later work on the stream waits for the event's latest record. */
 ACSIM_API acsim_status acsim_stream_wait(acsim_stream *stream, acsim_event *event);
-/* Waits for the latest record. `reached_ns`, which may be NULL, gets the monotonic time of that; 0 if never recorded. */
+/* Waits for the latest record. `reached_ns`, which may be NULL, gets the monotonic time of that; 0 if never recorded.
+ */
 ACSIM_API acsim_status acsim_event_synchronize(acsim_event *event, uint32_t timeout_ms, uint64_t *reached_ns);
 
 ACSIM_END_C
