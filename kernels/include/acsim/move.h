@@ -81,7 +81,7 @@ typedef struct acsim_nd_to_nz {
     uint64_t matrices, rows, columns;
     uint64_t src_matrix_stride, src_row_stride;
     uint64_t dst_column_stride, dst_row_stride, dst_matrix_stride;
-    bool sixteen_columns; /* a fractal is 16 elements wide, not 32 bytes: float on dav-2201 */
+    bool sixteen_columns; /* in UB a fractal is 16 elements wide, not 32 bytes: float on dav-2201 */
 } acsim_nd_to_nz;
 
 /* The way back; members and units are those of Nz2NdParamsFull. */

@@ -124,9 +124,10 @@ static void check_nd_to_nz(struct core *core, const acsim_nd_to_nz *layout, uint
 void acsim_copy_in_nz(acsim_local dst, const void *src, uint32_t element_size, const acsim_nd_to_nz *layout)
 {
     struct core *core = CORE_ENTER("DataCopy");
-    if (!runs_on_ub(core, dst.memory, ACSIM_GM, element_size))
+    require_element_size(core, element_size);
+    if (!core_runs_path(core, dst.memory, ACSIM_GM))
         return;
-    uint64_t strip = layout->sixteen_columns ? FRACTAL_SIDE * element_size : BLOCK_SIZE;
+    uint64_t strip = layout->sixteen_columns && dst.memory == ACSIM_UB ? FRACTAL_SIDE * element_size : BLOCK_SIZE;
     check_nd_to_nz(core, layout, strip / element_size);
     uint64_t row_size = layout->columns * element_size;
     for (uint64_t matrix = 0; layout->rows && matrix < layout->matrices; matrix++) {
