@@ -3,7 +3,7 @@
 #include "ops/debug/text.h"
 
 #include <acsim/debug.h>
-#include <acsim/pipes.h>
+#include <acsim/scalar.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -136,6 +136,6 @@ void acsim_print_time_stamp(uint32_t label)
     struct text text;
     text_begin(&text);
     fprintf(text.stream, "descId is %u, rsv is 0, timeStamp is %" PRId64 ", pcPtr is %" PRIuPTR ", entry is 0.\n",
-            label, (int64_t)(monotonic_ns() / 20), (uintptr_t)core->call.return_address);
+            label, acsim_system_cycle(), (uintptr_t)core->call.return_address);
     text_print(&text, core);
 }

@@ -141,6 +141,8 @@ void acsim_set_atomic(acsim_atomic_op op, acsim_dtype type)
                                    : op == ACSIM_ATOMIC_MIN ? "SetAtomicMin"
                                                             : "SetAtomicAdd");
     require_range(core, "op", op, ACSIM_ATOMIC_ADD, ACSIM_ATOMIC_MIN);
+    if (type == ACSIM_DTYPE_COUNT)
+        type = core->move.atomic_type;
     require_type(core, type, ACSIM_DMA_ATOMIC_TYPES);
     core->move.atomic_op = op;
     core->move.atomic_type = type;

@@ -1,6 +1,7 @@
 #ifndef OPS_MOVE_STATE_H
 #define OPS_MOVE_STATE_H
 
+#include <acsim/intrinsics.h>
 #include <acsim/move.h>
 
 struct core;
@@ -34,6 +35,8 @@ struct move_state {
     bool has_pad_value;
     uint64_t pad_value;
     struct loop_mode loops_in, loops_out;
+    uint64_t registers[ACSIM_REGISTER_COUNT];
+    uint32_t address_lists[ACSIM_ADDRESS_LISTS * ACSIM_ADDRESS_LIST_SIZE];
     bool printed_part_of_line;
     uint32_t tail_count;
     struct lost_tail tails[MOVE_MAX_TAILS];

@@ -160,6 +160,21 @@ template <class T, TPosition = TPosition::MAX> ACSIM_FORWARD void SetPadValue(T 
     acsim_set_pad_value(acsim::raw_bits(paddingValue));
 }
 
+template <class T> ACSIM_FORWARD void Fill(const GlobalTensor<T> &dst, uint64_t size, T value)
+{
+    acsim_fill_gm(dst.address_, sizeof(T), size, acsim::raw_bits(value), false);
+}
+
+template <class T> ACSIM_FORWARD void InitGlobalMemory(const GlobalTensor<T> &dst, uint64_t size, T value)
+{
+    Fill(dst, size, value);
+}
+
+template <class T> ACSIM_FORWARD void InitOutput(const GlobalTensor<T> &dst, uint32_t size, T value = 0)
+{
+    acsim_fill_gm(dst.address_, sizeof(T), size, acsim::raw_bits(value), true);
+}
+
 template <class Chip = void> ACSIM_FORWARD void SetLoopModePara(const LoopModeParams &p, DataCopyMVType type)
 {
     static_assert(acsim::on_3510<Chip>, "dav-2201 has no loop mode");

@@ -3,6 +3,8 @@
 
 #include "data_copy.h"
 
+#include <acsim/intrinsics.h>
+
 namespace acsim
 {
 template <class T> constexpr acsim_dtype dma_atomic_type()
@@ -61,5 +63,25 @@ ACSIM_FORWARD void DisableDmaAtomic()
 ACSIM_FORWARD void SetAtomicNone()
 {
     acsim_disable_atomic();
+}
+
+// The configuration of the scalar unit's atomic store, which no Ascend C call issues.
+enum class AtomicDtype { ATOMIC_NONE, ATOMIC_F32, ATOMIC_F16, ATOMIC_S16, ATOMIC_S32, ATOMIC_S8, ATOMIC_BF16 };
+enum class AtomicOp { ATOMIC_SUM };
+
+template <AtomicDtype type, AtomicOp op> ACSIM_FORWARD void SetStoreAtomicConfig()
+{
+    acsim_register_set(ACSIM_STORE_ATOMIC_CONFIG, uint64_t(type) | uint64_t(op) << 3);
+}
+
+ACSIM_FORWARD int64_t GetStoreAtomicConfig()
+{
+    return acsim_register_get(ACSIM_STORE_ATOMIC_CONFIG);
+}
+
+ACSIM_FORWARD void GetStoreAtomicConfig(uint16_t &atomicType, uint16_t &atomicOp)
+{
+    atomicType = GetStoreAtomicConfig() & 7;
+    atomicOp = GetStoreAtomicConfig() >> 3 & 3;
 }
 } // namespace AscendC
