@@ -12,6 +12,25 @@ typedef enum acsim_register { ACSIM_STORE_ATOMIC_CONFIG, ACSIM_FFTS_BASE, ACSIM_
 ACSIM_API void acsim_register_set(acsim_register which, uint64_t value);
 ACSIM_API uint64_t acsim_register_get(acsim_register which);
 
+/* The whole of CTRL, with the atomic mode in bits 6 to 10. */
+ACSIM_API uint64_t acsim_get_whole_ctrl(void);
+ACSIM_API void acsim_set_whole_ctrl(uint64_t value);
+
+typedef struct acsim_mask_register {
+    uint64_t low;
+    uint64_t high;
+    bool counter_mode;
+} acsim_mask_register;
+
+ACSIM_API acsim_mask_register acsim_get_mask(void);
+ACSIM_API void acsim_restore_mask(acsim_mask_register mask);
+
+/* Which of the chip's cores of its kind this one is. */
+ACSIM_API int64_t acsim_physical_core(void);
+
+/* The real address of an offset in UB. Any larger offset comes back as it is. */
+ACSIM_API uint64_t acsim_address_of_offset(uint64_t offset);
+
 /* The registers VA0 to VA7, each a list of eight blocks of UB. */
 enum { ACSIM_ADDRESS_LISTS = 8, ACSIM_ADDRESS_LIST_SIZE = 8 };
 

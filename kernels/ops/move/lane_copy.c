@@ -1,6 +1,8 @@
 /* Copy: the vector unit's move, under a mask. */
 #include "ops/move/move.h"
-#include "ops/vector/lanes.h"
+#include "ops/vector/overlap.h"
+
+#include <string.h>
 
 enum { MAX_REPEAT_STRIDE = 4095 };
 
@@ -55,11 +57,12 @@ void acsim_copy_lanes(acsim_strided dst, acsim_strided src, uint32_t element_siz
     }
     struct operand operands[] = {lanes_operand(&lanes, "dst", ACCESS_WRITE, dst, element_size * 8),
                                  lanes_operand(&lanes, "src", ACCESS_READ, src, element_size * 8)};
+    CORE_ISSUE(core, ACSIM_PIPE_V, FLOW_LANES, operands);
+    check_overlap(core, &lanes, &operands[0], &operands[1], false);
     if (lanes_are_one_run(&operands[0]) && lanes_are_one_run(&operands[1])) {
-        transfer(core, operands, 2);
+        memmove(operands[0].data, operands[1].data, operands[0].footprint.run_size);
         return;
     }
-    CORE_ISSUE(core, ACSIM_PIPE_V, FLOW_LANES, operands);
     for (uint32_t repeat = 0; repeat < lanes.repeats; repeat++) {
         uint8_t spare[REPEAT_SIZE];
         lanes_store(&lanes, &operands[0], repeat, lanes_load(&lanes, &operands[1], repeat, spare));

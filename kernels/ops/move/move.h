@@ -57,6 +57,8 @@ void transfer(struct core *core, struct operand *operands, uint32_t operand_coun
 /* Sets every element of an issued operand to `bits`. */
 void fill_operand(const struct operand *operand, uint32_t element_size, uint64_t bits);
 
+void set_atomic_mode(struct core *core, acsim_atomic_op op, acsim_dtype type);
+
 /* Combines `size` bytes into GM under the core's atomic mode. */
 void atomic_combine(const struct move_state *state, uint8_t *dst, const uint8_t *src, uint64_t size);
 

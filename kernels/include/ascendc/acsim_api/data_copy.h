@@ -1,6 +1,7 @@
 // DataCopy and DataCopyPad.
 #pragma once
 
+#include "lanes.h"
 #include "move_params.h"
 
 namespace acsim
@@ -154,6 +155,24 @@ ACSIM_FORWARD void NdDmaDci() {}
 ACSIM_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
 ACSIM_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)
 #undef ACSIM_DATA_COPY_PAD
+
+template <class T, bool isSetMask = true>
+ACSIM_FORWARD void Copy(const LocalTensor<T> &dst, const LocalTensor<T> &src, acsim::mask mask, int32_t repeatTime,
+                        const CopyRepeatParams &params)
+{
+    static_assert(acsim::on_3510<T> || acsim::bits_of<T> == 16 || acsim::bits_of<T> == 32,
+                  "dav-2201 has Copy only for 16-bit and 32-bit types");
+    acsim_copy_lanes(acsim::strided(dst, params.dstStride, params.dstRepeatSize),
+                     acsim::strided(src, params.srcStride, params.srcRepeatSize), acsim::unit_size<T>,
+                     acsim::lanes<isSetMask>(mask, repeatTime));
+}
+
+template <class T, bool = true>
+ACSIM_FORWARD void Copy(const LocalTensor<T> &dst, const LocalTensor<T> &src, uint32_t count)
+{
+    static_assert(acsim::on_3510<T>, "dav-2201 has no Copy with a count");
+    acsim_copy_lanes(acsim::strided(dst), acsim::strided(src), acsim::unit_size<T>, acsim_count(count / acsim::per_unit<T>));
+}
 
 template <class T, TPosition = TPosition::MAX> ACSIM_FORWARD void SetPadValue(T paddingValue)
 {

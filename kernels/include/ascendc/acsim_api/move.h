@@ -5,3 +5,4 @@
 #include "debug.h"
 #include "gm_atomics.h"
 #include "tensor_list.h"
+#include "vector_intrinsics.h"

@@ -1,0 +1,4 @@
+// The pointer-based kernel API.
+#pragma once
+
+#include "../acsim_api/pointer_vector.h"
