@@ -112,7 +112,8 @@ enum { ACSIM_NDDMA_MAX_DIMENSIONS = 5, ACSIM_NDDMA_UNSET = 0xffff };
 
 ACSIM_API void acsim_copy_in_nddma(acsim_local dst, const void *src, uint32_t element_size, const acsim_nddma *layout);
 
-/* Fill of GM: sets `count` elements to `bits`, by way of the UB that no TPipe buffer holds. It ends with a barrier on MTE3, unless it acts as the older InitOutput. */
+/* Fill of GM: sets `count` elements to `bits`, by way of the UB that no TPipe buffer holds. It ends with a barrier on
+ * MTE3, unless it acts as the older InitOutput. */
 ACSIM_API void acsim_fill_gm(void *dst, uint32_t element_size, uint64_t count, uint64_t bits, bool as_init_output);
 
 /* ListTensorDesc. */
@@ -146,7 +147,8 @@ enum {
     ACSIM_SCALAR_ATOMIC_TYPES = ACSIM_SWAP_ATOMIC_TYPES | 1 << ACSIM_I32 | 1 << ACSIM_I64 | 1 << ACSIM_F32,
 };
 
-/* Later copies to GM combine with what is there, indivisibly for each element, also between processes. With ACSIM_DTYPE_COUNT the type stays as it was. */
+/* Later copies to GM combine with what is there, indivisibly for each element, also between processes. With
+ * ACSIM_DTYPE_COUNT the type stays as it was. */
 ACSIM_API void acsim_set_atomic(acsim_atomic_op op, acsim_dtype type);
 ACSIM_API void acsim_set_atomic_type(acsim_dtype type);
 ACSIM_API void acsim_disable_atomic(void);

@@ -88,7 +88,9 @@ void set_atomic_mode(struct core *core, acsim_atomic_op op, acsim_dtype type)
 
 void acsim_set_atomic(acsim_atomic_op op, acsim_dtype type)
 {
-    struct core *core = CORE_ENTER(op == ACSIM_ATOMIC_MAX ? "SetAtomicMax" : op == ACSIM_ATOMIC_MIN ? "SetAtomicMin" : "SetAtomicAdd");
+    struct core *core = CORE_ENTER(op == ACSIM_ATOMIC_MAX   ? "SetAtomicMax"
+                                   : op == ACSIM_ATOMIC_MIN ? "SetAtomicMin"
+                                                            : "SetAtomicAdd");
     set_atomic_mode(core, op, type == ACSIM_DTYPE_COUNT ? core->move.atomic_type : type);
 }
 

@@ -26,7 +26,8 @@ static const acsim_dtype ctrl_atomic_types[] = {ACSIM_F32, ACSIM_F16, ACSIM_I16,
 
 uint64_t acsim_get_whole_ctrl(void)
 {
-    uint64_t value = acsim_get_ctrl(0, CTRL_ATOMIC_TYPE - 1) | acsim_get_ctrl(CTRL_AFTER_ATOMICS, 63) << CTRL_AFTER_ATOMICS;
+    uint64_t value = acsim_get_ctrl(0, CTRL_ATOMIC_TYPE - 1) | acsim_get_ctrl(CTRL_AFTER_ATOMICS, 63)
+                                                                   << CTRL_AFTER_ATOMICS;
     const struct move_state *state = &CORE_ENTER("get_ctrl")->move;
     for (uint64_t i = 0; state->atomic_op != ACSIM_ATOMIC_NONE && i < CTRL_ATOMIC_TYPES; i++)
         if (ctrl_atomic_types[i] == state->atomic_type)

@@ -171,7 +171,8 @@ template <class T, bool = true>
 ACSIM_FORWARD void Copy(const LocalTensor<T> &dst, const LocalTensor<T> &src, uint32_t count)
 {
     static_assert(acsim::on_3510<T>, "dav-2201 has no Copy with a count");
-    acsim_copy_lanes(acsim::strided(dst), acsim::strided(src), acsim::unit_size<T>, acsim_count(count / acsim::per_unit<T>));
+    acsim_copy_lanes(acsim::strided(dst), acsim::strided(src), acsim::unit_size<T>,
+                     acsim_count(count / acsim::per_unit<T>));
 }
 
 template <class T, TPosition = TPosition::MAX> ACSIM_FORWARD void SetPadValue(T paddingValue)

@@ -240,20 +240,22 @@ template <acsim_relation relation> struct compare {
     ACSIM_CALL(const char *name, const T *src0, const T *src1, int32_t repeats, int32_t, int32_t src0_block,
                int32_t src1_block, int32_t, int32_t src0_repeat, int32_t src1_repeat)
     {
-        ACSIM_AS_NAME(acsim_compare_to_register(dtype_of<T>, relation, ACSIM_AT(src0), ACSIM_AT(src1), masked(repeats)));
+        ACSIM_AS_NAME(
+            acsim_compare_to_register(dtype_of<T>, relation, ACSIM_AT(src0), ACSIM_AT(src1), masked(repeats)));
     }
     template <class T>
     ACSIM_CALL(const char *name, void *dst, const T *src0, const T *src1, int32_t repeats, int32_t, int32_t src0_block,
                int32_t src1_block, int32_t, int32_t src0_repeat, int32_t src1_repeat)
     {
-        ACSIM_AS_NAME(acsim_compare(dtype_of<T>, relation, in_ub(dst), ACSIM_AT(src0), ACSIM_AT(src1), masked(repeats)));
+        ACSIM_AS_NAME(
+            acsim_compare(dtype_of<T>, relation, in_ub(dst), ACSIM_AT(src0), ACSIM_AT(src1), masked(repeats)));
     }
     template <class T, class S>
     ACSIM_CALL(const char *name, void *dst, const T *src, S value, int32_t repeats, int32_t, int32_t src_block, int32_t,
                int32_t src_repeat)
     {
-        ACSIM_AS_NAME(acsim_compare_scalar(dtype_of<T>, relation, in_ub(dst), ACSIM_AT(src), scalar_bits<T>(value), false,
-                                           masked(repeats)));
+        ACSIM_AS_NAME(acsim_compare_scalar(dtype_of<T>, relation, in_ub(dst), ACSIM_AT(src), scalar_bits<T>(value),
+                                           false, masked(repeats)));
     }
 };
 
@@ -346,7 +348,8 @@ struct gather {
     template <class T>
     ACSIM_CALL(const char *name, T *dst, const void *src, const uint32_t *offsets, int32_t dst_repeat, int32_t repeats)
     {
-        ACSIM_AS_NAME(acsim_gather(dtype_of<T>, in_ub(dst), dst_repeat, in_ub(src), in_ub(offsets), 0, masked(repeats)));
+        ACSIM_AS_NAME(
+            acsim_gather(dtype_of<T>, in_ub(dst), dst_repeat, in_ub(src), in_ub(offsets), 0, masked(repeats)));
     }
     template <class T>
     ACSIM_CALL(const char *name, T *dst, const void *src, const uint32_t *offsets, int32_t dst_repeat,
@@ -378,7 +381,10 @@ struct merge {
     {
         const acsim_merge job = {
             {in_ub(src[0]), in_ub(src[1]), in_ub(valid & 4 ? src[2] : nullptr), in_ub(valid & 8 ? src[3] : nullptr)},
-            {length0, length1, length2, length3}, valid, stop_early, repeats};
+            {length0, length1, length2, length3},
+            valid,
+            stop_early,
+            repeats};
         ACSIM_AS_NAME(acsim_merge_sort(dtype_of<T>, in_ub(dst), &job));
     }
     template <class T> ACSIM_CALL(const char *name, T *dst, T *const *src, uint64_t lengths, uint64_t config)

@@ -120,7 +120,11 @@ ACSIM_FORWARD void dcci(const volatile void *address, uint64_t lines, uint64_t m
 
 // The argument after the pointers is a stream id, which changes no value.
 #define ACSIM_BURSTS int64_t count, int64_t length, int64_t src_gap, int64_t dst_gap
-#define ACSIM_BURSTS_GIVEN acsim_bursts{count, length, src_gap, dst_gap}
+#define ACSIM_BURSTS_GIVEN                                                                                             \
+    acsim_bursts                                                                                                       \
+    {                                                                                                                  \
+        count, length, src_gap, dst_gap                                                                                \
+    }
 ACSIM_FORWARD void copy_gm_to_ubuf(void *dst, const void *src, uint8_t, ACSIM_BURSTS)
 {
     ACSIM_AS_SELF(acsim_copy_in_blocks(acsim::in_ub(dst), src, 1, ACSIM_BURSTS_GIVEN));
@@ -137,7 +141,8 @@ ACSIM_FORWARD void copy_ubuf_to_ubuf(void *dst, const void *src, uint8_t, ACSIM_
 }
 
 #if __NPU_ARCH__ == 2201
-#define ACSIM_PADDED_BURSTS int64_t count, int64_t length, uint32_t left, uint32_t right, int64_t src_gap, int64_t dst_gap
+#define ACSIM_PADDED_BURSTS                                                                                            \
+    int64_t count, int64_t length, uint32_t left, uint32_t right, int64_t src_gap, int64_t dst_gap
 #define ACSIM_PADDED_COPIES(bits)                                                                                      \
     ACSIM_FORWARD void copy_gm_to_ubuf_align_b##bits(void *dst, const void *src, uint8_t, ACSIM_PADDED_BURSTS)         \
     {                                                                                                                  \

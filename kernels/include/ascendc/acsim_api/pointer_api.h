@@ -111,7 +111,10 @@ ACSIM_CROSS_CORE(intra, ACSIM_CROSS_PAIR)
 #undef ACSIM_CROSS_CORE
 
 #define ACSIM_SET_ATOMIC(name, op, type)                                                                               \
-    ACSIM_FORWARD void asc_set_atomic_##name() { ACSIM_AS_SELF(acsim_set_atomic(ACSIM_ATOMIC_##op, ACSIM_##type)); }
+    ACSIM_FORWARD void asc_set_atomic_##name()                                                                         \
+    {                                                                                                                  \
+        ACSIM_AS_SELF(acsim_set_atomic(ACSIM_ATOMIC_##op, ACSIM_##type));                                              \
+    }
 #define ACSIM_SET_ATOMICS(suffix, type)                                                                                \
     ACSIM_SET_ATOMIC(add_##suffix, ADD, type)                                                                          \
     ACSIM_SET_ATOMIC(max_##suffix, MAX, type) ACSIM_SET_ATOMIC(min_##suffix, MIN, type)
