@@ -1,4 +1,5 @@
-// The Ascend C overloads, the pointer-based API and the raw intrinsics reach the right C calls with the right arguments.
+// The Ascend C overloads, the pointer-based API and the raw intrinsics reach the right C calls with the right
+// arguments.
 #include "c_api/asc_simd.h"
 #include "kernel_operator.h"
 #include "kernel_operator_list_tensor_intf.h"
@@ -46,6 +47,12 @@ struct Tensors {
         y.SetGlobalBuffer(out);
     }
 };
+
+void silence()
+{
+    cr_redirect_stdout();
+    cr_redirect_stderr();
+}
 } // namespace
 
 Test(forwarding, bursts_and_padding)
@@ -127,9 +134,10 @@ Test(forwarding, printing_takes_the_devices_types, .init = cr_redirect_stdout)
                             "host text  -1 4.0\n");
 }
 
-Test(forwarding, failed_assertions_are_kernel_faults, .init = cr_redirect_stderr)
+Test(forwarding, failed_assertions_are_kernel_faults, .init = silence)
 {
-    run_result result = run_kernel([] { ascendc_assert(GetBlockIdx() == 0, "block %d\n", GetBlockIdx()); }, {.blocks = 2});
+    run_result result =
+        run_kernel([] { ascendc_assert(GetBlockIdx() == 0, "block %d\n", GetBlockIdx()); }, {.blocks = 2});
     expect_finding(result, "kernel-fault", "`GetBlockIdx() == 0` is false: block 1");
     result = run_kernel([] { ASCENDC_ASSERT(GetBlockNum() > 1, { KERNEL_LOG(KERNEL_ERROR, "%d", 1); }); });
     expect_finding(result, "kernel-fault", "`GetBlockNum() > 1` is false");
@@ -228,15 +236,18 @@ Test(forwarding, pointer_copies_and_atomics)
 Test(forwarding, findings_and_observers_see_a_pointer_call_as_one)
 {
     static int through_pointers;
-    const observer counter = {[](core *) {}, [](core *, const operation *op) { through_pointers += op->through_pointers; },
+    const observer counter = {[](core *) {},
+                              [](core *, const operation *op) { through_pointers += op->through_pointers; },
                               [](core *, const sync_event *) {}, [](core *) {}};
-    const run_result result = run_kernel([] {
+    const run_result result = run_kernel(
+        [] {
             float *x = ramp<float>(0);
             asc_abs(x, x, 8);
             const LocalTensor<float> tensor(TPosition::VECIN, 0, 8);
             Abs(tensor, tensor, 8);
             vexp(x, x, 256, 1, 1, 8, 8);
-        }, {.observer = &counter});
+        },
+        {.observer = &counter});
     expect_finding(result, "bad-argument", "vexp: repeatTime is 256");
     cr_expect_eq(through_pointers, 1);
 }
