@@ -22,8 +22,11 @@ SIMD_INLINE f64v simd_polynomial(f64v x, const double *coefficients, size_t coun
     return sum;
 }
 
-/* e^x = 2^k * 2^r, with k whole and |r| <= 1/2. */
-SIMD_INLINE f64v simd_exp_f64(f64v x)
+#define SIMD_EACH_HALF _Pragma("GCC unroll 4") for (int i = 0; i < 2 * count; i++)
+
+/* Replaces one or two vectors by their exp. Two at once are faster, since each is one long chain of operations.
+ * e^x = 2^k * 2^r, with k whole and |r| <= 1/2. */
+SIMD_INLINE void simd_exp_each(f32v *x, int count)
 {
     /* Interpolates 2^r at Chebyshev nodes. */
     static const double POWER_OF_TWO[] = {0x1.b638818c011bap-24, 0x1.63d1363a20243p-20,
@@ -31,17 +34,36 @@ SIMD_INLINE f64v simd_exp_f64(f64v x)
                                           0x1.5d87fe86febf3p-10, 0x1.3b2ab7181b767p-7,
                                           0x1.c6b08d7047e51p-5,  0x1.ebfbdff823cedp-3,
                                           0x1.62e42fefa39efp-1,  1};
-    /* Adding this leaves k, with double's exponent bias, in the low bits. */
-    const f64v shifter = simd_splat_f64(0x1.8p52 + 1023), log2_e = simd_splat_f64(M_LOG2E);
-    f64v shifted = simd_fma_f64(x, log2_e, shifter);
-    f64v r = simd_fma_f64(x, log2_e, shifter - shifted);
-    return simd_polynomial(r, POWER_OF_TWO, sizeof POWER_OF_TWO / sizeof(double)) * (f64v)((u64v)shifted << 52);
+    /* Adding this leaves k in the low bits. */
+    const f64v shifter = simd_splat_f64(0x1.8p52), log2_e = simd_splat_f64(M_LOG2E);
+    f64v r[4], shifted[4], power[4];
+    SIMD_EACH_HALF
+    {
+        f32v within = simd_clamp(x[i / 2], -110, 90);
+        f64v wide = i % 2 ? simd_high_f64(within) : simd_low_f64(within);
+        shifted[i] = simd_fma_f64(wide, log2_e, shifter);
+        r[i] = simd_fma_f64(wide, log2_e, shifter - shifted[i]);
+        power[i] = simd_splat_f64(POWER_OF_TWO[0]);
+    }
+#pragma GCC unroll 16
+    for (size_t term = 1; term < sizeof POWER_OF_TWO / sizeof(double); term++) {
+        SIMD_EACH_HALF
+        {
+            power[i] = simd_fma_f64(power[i], r[i], simd_splat_f64(POWER_OF_TWO[term]));
+        }
+    }
+    SIMD_EACH_HALF
+    {
+        power[i] = (f64v)((u64v)power[i] + ((u64v)shifted[i] << 52));
+        if (i % 2)
+            x[i / 2] = simd_join_f64(power[i - 1], power[i]);
+    }
 }
 
 SIMD_INLINE f32v simd_exp(f32v x)
 {
-    x = simd_clamp(x, -110, 90);
-    return simd_join_f64(simd_exp_f64(simd_low_f64(x)), simd_exp_f64(simd_high_f64(x)));
+    simd_exp_each(&x, 1);
+    return x;
 }
 
 /* ln(2^k * m) = k ln 2 + 2 atanh(s), with s = (m - 1) / (m + 1). */

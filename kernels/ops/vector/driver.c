@@ -37,11 +37,16 @@ void instruction_begin(struct instruction *instruction, struct core *core, acsim
     memset(instruction->scalar, 0, sizeof instruction->scalar);
 }
 
+static struct operand *next_operand(struct instruction *instruction, const char *role, uint32_t memory)
+{
+    if (memory != ACSIM_UB)
+        core_fail(instruction->core, FINDING_BAD_ARGUMENT, "%s is not a tensor in UB", role);
+    return &instruction->operands[instruction->operand_count++];
+}
+
 struct operand *instruction_add(struct instruction *instruction, struct operand operand)
 {
-    if (operand.local.memory != ACSIM_UB)
-        core_fail(instruction->core, FINDING_BAD_ARGUMENT, "%s is not a tensor in UB", operand.role);
-    struct operand *added = &instruction->operands[instruction->operand_count++];
+    struct operand *added = next_operand(instruction, operand.role, operand.local.memory);
     *added = operand;
     return added;
 }
@@ -54,30 +59,21 @@ static void check_stride(struct core *core, const char *role, const char *kind, 
 }
 
 /* A stride that the instruction never steps by may be anything. */
-static struct operand *add_lanes(struct instruction *instruction, const char *role, unsigned access,
-                                 acsim_strided where, uint32_t bits)
+struct operand *instruction_add_lanes(struct instruction *instruction, const char *role, unsigned access,
+                                      const acsim_strided *where, uint32_t bits)
 {
     const struct lanes *lanes = &instruction->lanes;
     if (!lanes->dense && lanes->repeats > 1)
-        check_stride(instruction->core, role, "repeat", where.repeat_stride, MAX_STRIDE);
+        check_stride(instruction->core, role, "repeat", where->repeat_stride, MAX_STRIDE);
     if (!lanes->dense && lanes->repeats && lanes->span * bits > BLOCK_BITS) {
-        check_stride(instruction->core, role, "block", where.block_stride, instruction->max_block_stride);
-        if (access & ACCESS_WRITE && where.block_stride == 0)
+        check_stride(instruction->core, role, "block", where->block_stride, instruction->max_block_stride);
+        if (access & ACCESS_WRITE && where->block_stride == 0)
             core_warn(instruction->core, FINDING_BAD_ARGUMENT,
                       "the block stride of %s is 0, which leaves the device's result undefined", role);
     }
-    return instruction_add(instruction, lanes_operand(lanes, role, access, where, bits));
-}
-
-struct operand *instruction_add_dst(struct instruction *instruction, const char *role, unsigned access,
-                                    acsim_strided where)
-{
-    return add_lanes(instruction, role, access, where, instruction->args.dst_bits);
-}
-
-struct operand *instruction_add_source(struct instruction *instruction, const char *role, acsim_strided where)
-{
-    return add_lanes(instruction, role, ACCESS_READ, where, instruction->args.source_bits);
+    struct operand *added = next_operand(instruction, role, where->view.memory);
+    lanes_describe(lanes, added, role, access, where, bits);
+    return added;
 }
 
 void instruction_set_scalar(struct instruction *instruction, uint64_t bits)

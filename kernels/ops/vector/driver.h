@@ -38,9 +38,21 @@ void instruction_begin(struct instruction *instruction, struct core *core, acsim
                        acsim_lanes lanes);
 
 struct operand *instruction_add(struct instruction *instruction, struct operand operand);
-struct operand *instruction_add_dst(struct instruction *instruction, const char *role, unsigned access,
-                                    acsim_strided where);
-struct operand *instruction_add_source(struct instruction *instruction, const char *role, acsim_strided where);
+struct operand *instruction_add_lanes(struct instruction *instruction, const char *role, unsigned access,
+                                      const acsim_strided *where, uint32_t bits);
+
+static inline struct operand *instruction_add_dst(struct instruction *instruction, const char *role, unsigned access,
+                                                  acsim_strided where)
+{
+    return instruction_add_lanes(instruction, role, access, &where, instruction->args.dst_bits);
+}
+
+static inline struct operand *instruction_add_source(struct instruction *instruction, const char *role,
+                                                     acsim_strided where)
+{
+    return instruction_add_lanes(instruction, role, ACCESS_READ, &where, instruction->args.source_bits);
+}
+
 void instruction_set_scalar(struct instruction *instruction, uint64_t bits);
 /* Notes that dav-2201 uses the first `size` bytes of UB's reserved area. */
 void instruction_add_scratch(struct instruction *instruction, uint64_t size);

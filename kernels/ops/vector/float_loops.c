@@ -65,7 +65,6 @@ SIMD_INLINE f32v rsqrt_estimate(f32v x)
     X(ABS,                 T_REAL,          simd_abs(a))                                                               \
     X(NEG,                 T_REAL,          -a)                                                                        \
     X(RELU,                T_REAL,          relu(a))                                                                   \
-    X(EXP,                 T_REAL,          FLUSHED(simd_exp(a)))                                                      \
     X(LN,                  T_REAL,          simd_ln(FLUSHED(a)))                                                       \
     X(SQRT,                T_REAL,          simd_sqrt(FLUSHED(a)))                                                     \
     X(RSQRT,               T_REAL,          1 / simd_sqrt(FLUSHED(a)))                                                 \
@@ -123,6 +122,22 @@ FLOAT_ARITHMETIC(DEFINE_LOOPS)
 MIXED_ARITHMETIC(DEFINE_LOOP)
 /* NOLINTEND(bugprone-branch-clone, misc-redundant-expression) */
 
+/* Two vectors at a time; a last one on its own is taken twice. */
+#define DEFINE_EXP(TYPE)                                                                                               \
+    static void EXP_##TYPE(const struct loop_args *given, size_t count)                                                \
+    {                                                                                                                  \
+        const struct loop_args args = *given;                                                                          \
+        for (size_t i = 0; i < count; i += 2 * SIMD_LANES) {                                                           \
+            size_t next = i + SIMD_LANES < count ? i + SIMD_LANES : i;                                                 \
+            f32v x[] = {load_##TYPE(args.a.data, i), load_##TYPE(args.a.data, next)};                                  \
+            simd_exp_each(x, 2);                                                                                       \
+            store_##TYPE(&args, i, flushed_as(ACSIM_##TYPE, &args, x[0]));                                             \
+            store_##TYPE(&args, next, flushed_as(ACSIM_##TYPE, &args, x[1]));                                          \
+        }                                                                                                              \
+    }
+DEFINE_EXP(F16)
+DEFINE_EXP(F32)
+
 static void add_deq_relu(const struct loop_args *given, size_t count)
 {
     const struct loop_args args = *given;
@@ -164,11 +179,10 @@ DEFINE_DOUBLE_LOOP(MIN, pick_f64((u64v)(a < b), a, b) | pick_f64((u64v)(b < a), 
 #define AS_ENTRY(id, types, TYPE) [ARITH_##id][ACSIM_##TYPE] = (types)&T_##TYPE ? id##_##TYPE##_##TYPE : NULL,
 #define AS_ENTRIES(id, types, expression) AS_ENTRY(id, types, F16) AS_ENTRY(id, types, F32) AS_ENTRY(id, types, BF16)
 
-loops_by_type SIMD_NAME(float_loops)[ARITH_COUNT] = {[ARITH_ADD][ACSIM_F64] = ADD_F64,
-                                                     [ARITH_MUL][ACSIM_F64] = MUL_F64,
-                                                     [ARITH_MAX][ACSIM_F64] = MAX_F64,
-                                                     [ARITH_MIN][ACSIM_F64] = MIN_F64,
-                                                     FLOAT_ARITHMETIC(AS_ENTRIES)};
+loops_by_type SIMD_NAME(float_loops)[ARITH_COUNT] = {
+    [ARITH_EXP][ACSIM_F16] = EXP_F16, [ARITH_EXP][ACSIM_F32] = EXP_F32, [ARITH_ADD][ACSIM_F64] = ADD_F64,
+    [ARITH_MUL][ACSIM_F64] = MUL_F64, [ARITH_MAX][ACSIM_F64] = MAX_F64, [ARITH_MIN][ACSIM_F64] = MIN_F64,
+    FLOAT_ARITHMETIC(AS_ENTRIES)};
 
 vector_loop *SIMD_NAME(mixed_loop)(enum arithmetic arithmetic, acsim_dtype to, acsim_dtype from)
 {

@@ -97,34 +97,38 @@ static uint64_t bytes_of(uint64_t lanes, uint32_t bits)
     return (lanes * bits + 7) / 8;
 }
 
-struct operand lanes_operand(const struct lanes *lanes, const char *role, unsigned access, acsim_strided where,
-                             uint32_t bits)
+void lanes_describe(const struct lanes *lanes, struct operand *operand, const char *role, unsigned access,
+                    const acsim_strided *where, uint32_t bits)
 {
     int64_t repeat_size = (int64_t)bytes_of(lanes->per_repeat, bits);
-    struct operand operand = local_operand(role, access, where.view, bytes_of(lanes_length(lanes), bits));
-    struct footprint *shape = &operand.footprint;
-    shape->lane_bits = bits;
-    shape->run_stride = lanes->dense ? BLOCK_SIZE : (int64_t)where.block_stride * BLOCK_SIZE;
-    shape->repeat_stride = lanes->dense ? repeat_size : (int64_t)where.repeat_stride * BLOCK_SIZE;
+    /* Written in place, member by member: building it aside and copying it takes as long as a short instruction. */
+    operand->role = role;
+    operand->access = access;
+    operand->alignment = BLOCK_SIZE;
+    operand->local = where->view;
+    operand->data = NULL;
+    struct footprint *shape = &operand->footprint;
+    *shape = (struct footprint){.run_size = bytes_of(lanes_length(lanes), bits), .lane_bits = bits};
+    shape->run_stride = lanes->dense ? BLOCK_SIZE : (int64_t)where->block_stride * BLOCK_SIZE;
+    shape->repeat_stride = lanes->dense ? repeat_size : (int64_t)where->repeat_stride * BLOCK_SIZE;
 
     bool blocks_adjoin = shape->run_stride == BLOCK_SIZE || lanes->span * bits <= BLOCK_BITS;
     bool repeats_adjoin =
         lanes->repeats == 1 || (lanes->span == lanes->per_repeat && shape->repeat_stride == repeat_size);
     if (lanes->repeats == 0 || (!lanes->has_gaps && blocks_adjoin && repeats_adjoin))
-        return operand;
+        return;
 
     shape->repeats = lanes->repeats;
     if (lanes->last_span != lanes->span)
         shape->byte_limit = shape->run_size;
     if (blocks_adjoin && !lanes->has_gaps) {
         shape->run_size = bytes_of(lanes->span, bits);
-        return operand;
+        return;
     }
     shape->run_size = BLOCK_SIZE;
     shape->runs = (lanes->span * bits + BLOCK_BITS - 1) / BLOCK_BITS;
     if (lanes->has_gaps || lanes->span * bits % BLOCK_BITS)
         shape->lane_mask = lanes->mask;
-    return operand;
 }
 
 const uint8_t *lanes_load(const struct lanes *lanes, const struct operand *operand, uint32_t repeat,

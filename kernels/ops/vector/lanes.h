@@ -25,8 +25,16 @@ struct lanes lanes_resolve(struct core *core, acsim_lanes given, uint32_t lane_b
 
 /* The operand for core_issue: the selected lanes of `where`, each `bits` wide. It points into `lanes`. Its
  * footprint's run_stride and repeat_stride are always the bytes between blocks and between repeats. */
-struct operand lanes_operand(const struct lanes *lanes, const char *role, unsigned access, acsim_strided where,
-                             uint32_t bits);
+void lanes_describe(const struct lanes *lanes, struct operand *operand, const char *role, unsigned access,
+                    const acsim_strided *where, uint32_t bits);
+
+static inline struct operand lanes_operand(const struct lanes *lanes, const char *role, unsigned access,
+                                           acsim_strided where, uint32_t bits)
+{
+    struct operand operand;
+    lanes_describe(lanes, &operand, role, access, &where, bits);
+    return operand;
+}
 
 static inline uint32_t lanes_span(const struct lanes *lanes, uint32_t repeat)
 {

@@ -13,7 +13,8 @@ struct layout {
     uint32_t bits, blocks;
 };
 
-static struct layout layout_of(const struct lanes *lanes, const struct operand *operand)
+static inline __attribute__((always_inline)) struct layout layout_of(const struct lanes *lanes,
+                                                                     const struct operand *operand)
 {
     const struct footprint *shape = &operand->footprint;
     struct layout layout = {operand->local.offset, shape->run_stride, lanes->repeats > 1 ? shape->repeat_stride : 0,
