@@ -74,7 +74,7 @@ static void add_dialect(struct words *command, const struct job *job)
     add_split(command, "-x c++ -include");
     if (job->precompiled) {
         add_word(command, job->precompiled);
-        add_word(command, "-fpch-preprocess");
+        add_split(command, "-fpch-preprocess -fpch-deps");
     } else {
         add_formatted(command, "%s/acsim_api/prelude.h", installation()->vendor_include);
     }

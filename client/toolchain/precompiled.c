@@ -121,7 +121,7 @@ static bool precompile(struct words *command, const char *header, const char *co
     if (lock < 0)
         return false;
     SCOPED char *partial = formatted("%s.part", header);
-    add_split(command, "-w -x c++-header -o");
+    add_split(command, "-w -MD -MF /dev/null -x c++-header -o");
     add_word(command, partial);
     add_word(command, header);
     struct bytes errors = {0}; /* the unit's own compilation will give them again */

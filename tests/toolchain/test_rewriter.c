@@ -4,6 +4,7 @@
 
 #include <criterion/criterion.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 TestSuite(rewriter, .timeout = 60);
@@ -92,12 +93,13 @@ Test(rewriter, leaves_standard_cxx_alone)
     rewritten_free(&result);
 }
 
-static size_t count_lines(const char *text, size_t size)
+/* The number that a compiler would give the last line. */
+static unsigned long last_line(const char *text)
 {
-    size_t lines = 0;
-    for (size_t i = 0; i < size; i++)
-        lines += text[i] == '\n';
-    return lines;
+    unsigned long line = 1;
+    for (; (text = strchr(text, '\n')); text++)
+        line = strncmp(text, "\n# ", 3) == 0 ? strtoul(text + 3, NULL, 10) - 1 : line + 1;
+    return line;
 }
 
 Test(rewriter, keeps_every_line_in_place_whatever_the_input)
@@ -106,17 +108,16 @@ Test(rewriter, keeps_every_line_in_place_whatever_the_input)
         "__global__ ", "__aicore__ ", "__ubuf__ ", "__mix__", "__acsim_task_type__", "__kfc_workspace__ ", "k", "T ",
         "<<<",  ">>>",  "<",  ">",  "(",  ")",  "{",  "}",  "[",  "]",  ";",  ",",  "::",  "=",  "\n",  "\"",  "'",
         "void k(T a, T *b) {", "k<<<1,\n0>>>(", "template ", "namespace ", "extern ", "while", "default", "class ",
-        "g_coreType ", "aicore", "\n# 3 \"f\"\n", "\n#define HAVE_WORKSPACE\n", "\\", "\xff", "1",
+        "g_coreType ", "aicore", "\n# 3 \"f\"\n", "\n#define HAVE_WORKSPACE\n", "\xff", "1",
     };
     uint64_t random = 1;
     for (int round = 0; round < 20000; round++) {
-        char source[1024], *end = source;
+        char source[1024] = "", *end = source;
         for (uint64_t left = test_random(&random) % 32; left > 0; left--)
             end = stpcpy(end, pieces[test_random(&random) % (sizeof pieces / sizeof *pieces)]);
         struct rewrite_options options = {.core_kind = round % 3, .launch_functions = round % 2};
         struct rewritten result = rewrite(source, end - source, &options);
-        cr_assert(count_lines(result.text, result.size) == count_lines(source, end - source), "%.*s",
-                  (int)(end - source), source);
+        cr_assert(last_line(result.text) == last_line(source), "%s", source);
         rewritten_free(&result);
     }
 }

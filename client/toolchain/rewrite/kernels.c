@@ -79,19 +79,3 @@ void rewrite_kernel(struct unit *unit, const struct declarations *declarations, 
     insert_after(kernel->body->partner, "); }");
     keep_function_name(kernel);
 }
-
-/* A compiler may read memory once for a whole loop; a core that polls GM reads it each time round. */
-void rewrite_polling_loops(struct span device_code)
-{
-    for (struct token *token = device_code.first; token < device_code.end; token++) {
-        if (!is(token, "while") || !opens(token + 1) || token->file->is_own)
-            continue;
-        bool declares = false, is_constant = token[2].kind != TOKEN_NAME && closes(token + 3);
-        for (struct token *part = token + 2; part < token[1].partner; part = step_over(part)) {
-            bool initialises = is(part, "{") || (is(part, "=") && !is(part + 1, "="));
-            declares |= initialises && part[-1].kind == TOKEN_NAME;
-        }
-        if (!declares && !is_constant && !is_one_of(token + 2, "true false"))
-            insert_after(token + 1, "::acsim::reload(), ");
-    }
-}

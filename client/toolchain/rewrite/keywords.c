@@ -124,14 +124,6 @@ static void rewrite_core_type(const struct unit *unit, struct token *token, stru
         replace(token, "::acsim::core_type_constant<%d>", unit->options->core_kind);
 }
 
-static bool opens_function_body(const struct token *brace)
-{
-    const struct token *before = brace - 1;
-    while (is_one_of(before, "const noexcept mutable override final"))
-        before--;
-    return is(before, ")") && closes(before) && !is_one_of(before->partner - 1, "__attribute__ alignas");
-}
-
 void rewrite_keywords(struct unit *unit, struct rewritten *result)
 {
     const struct token *function_end = NULL;

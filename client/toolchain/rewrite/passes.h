@@ -42,7 +42,7 @@ char *kernel_type_expression(struct unit *unit, const struct declarations *decla
 void rewrite_keywords(struct unit *unit, struct rewritten *result);
 void rewrite_launches(struct unit *unit);
 void rewrite_kernel(struct unit *unit, const struct declarations *declarations, struct declaration *kernel);
-void rewrite_polling_loops(struct span device_code);
+void rewrite_statements(struct span code);
 /* Defines aclrtlaunch_<kernel> after the kernel, and gives its declaration. */
 char *add_launch_function(const struct declaration *kernel);
 

@@ -11,7 +11,7 @@ static void rewrite_declarations(struct unit *unit, struct rewritten *result)
     DL_FOREACH(declarations.all, declaration) {
         if (!declaration->body)
             continue;
-        rewrite_polling_loops(declaration->span);
+        rewrite_statements(declaration->span);
         if (!declaration->global)
             continue;
         rewrite_kernel(unit, &declarations, declaration);

@@ -1,5 +1,5 @@
 /* Turns preprocessed Ascend C into standard C++. A pure function of its input: it opens no file and keeps no state.
- * Every line stays where it was, so the compiler's messages and debug information point into the user's source. */
+ * Line markers keep all in its place, so the compiler's messages and debug information point into the user's source. */
 #ifndef REWRITE_REWRITE_H
 #define REWRITE_REWRITE_H
 

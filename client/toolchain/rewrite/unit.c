@@ -4,6 +4,8 @@
 
 #include <utlist.h>
 
+enum { MAX_COLUMN = 256 };
+
 bool is_one_of(const struct token *token, const char *words)
 {
     return word_in(token->text, token->length, words);
@@ -42,6 +44,14 @@ struct token *name_start(struct token *last)
         if (!is(token - 2, ">") && (token[-2].kind != TOKEN_NAME || is_one_of(token - 2, not_qualifiers)))
             return token - 1;
     }
+}
+
+bool opens_function_body(const struct token *brace)
+{
+    const struct token *before = brace - 1;
+    while (is_one_of(before, "const noexcept mutable override final"))
+        before--;
+    return is(before, ")") && closes(before) && !is_one_of(before->partner - 1, "__attribute__ alignas");
 }
 
 static void write_token(const struct token *token, FILE *out)
@@ -83,6 +93,28 @@ static void write_gap(const char *at, const char *end, FILE *out)
     }
 }
 
+/* Puts what follows back at its line and column, so that the compiler's carets point at the right word. */
+static void write_position(const struct unit *unit, const struct token *token, const char *at, FILE *out)
+{
+    int column = 0;
+    while (column < MAX_COLUMN && at - column > unit->source && at[-column - 1] != '\n')
+        column++;
+    fprintf(out, "\n# %u\n%*s", token->line, column, "");
+}
+
+static void write_in_place(const struct unit *unit, const struct token *token, FILE *out)
+{
+    if (token->before) {
+        fputs(token->before, out);
+        write_position(unit, token, token->text, out);
+    }
+    write_token(&(struct token){.text = token->text, .length = token->length, .replacement = token->replacement}, out);
+    if (token->after)
+        fputs(token->after, out);
+    if (token->after || (token->replacement && strlen(token->replacement) != token->length))
+        write_position(unit, token, token->text + token->length, out);
+}
+
 void unit_write(const struct unit *unit, FILE *out)
 {
     const char *written = unit->source;
@@ -90,7 +122,7 @@ void unit_write(const struct unit *unit, FILE *out)
         /* A raw string may hold what looks like a macro line. */
         if (token->before || token->replacement || token->after || token->kind == TOKEN_LITERAL) {
             write_gap(written, token->text, out);
-            write_token(token, out);
+            write_in_place(unit, token, out);
             written = token->text + token->length;
         }
     }
@@ -131,6 +163,12 @@ DEFINE_EDIT(insert_before, before)
 DEFINE_EDIT(insert_after, after)
 DEFINE_EDIT(replace, replacement)
 
+void insert_first(struct token *token, const char *text)
+{
+    SCOPED char *old = token->before;
+    token->before = formatted("%s%s", text, old ? old : "");
+}
+
 void erase(struct span span)
 {
     for (struct token *token = span.first; token < span.end; token++) {
@@ -138,7 +176,9 @@ void erase(struct span span)
         free(token->replacement);
         free(token->after);
         token->before = token->after = NULL;
-        token->replacement = formatted("%*s", (int)token->length, "");
+        token->replacement = must(calloc(token->length + 1, 1));
+        for (uint32_t i = 0; i < token->length; i++)
+            token->replacement[i] = token->text[i] == '\n' ? '\n' : ' ';
     }
 }
 

@@ -83,6 +83,9 @@ static inline struct token *step_over(struct token *token)
 /* The first token of the name that ends at `last`, qualifiers and template arguments included. NULL if none does. */
 struct token *name_start(struct token *last);
 
+/* Whether a brace follows a parameter list, or the condition of a statement. */
+bool opens_function_body(const struct token *brace);
+
 /* The span as edited so far, on one line. The caller frees it. */
 char *span_text(struct span span);
 
@@ -90,6 +93,8 @@ char *span_text(struct span span);
 FORMAT_AT(2) void insert_before(struct token *token, const char *format, ...);
 FORMAT_AT(2) void insert_after(struct token *token, const char *format, ...);
 FORMAT_AT(2) void replace(struct token *token, const char *format, ...);
+/* Goes before the other insertions. */
+void insert_first(struct token *token, const char *text);
 /* Leaves blanks, so that what follows keeps its column. */
 void erase(struct span span);
 FORMAT_AT(3) void error_at(struct unit *unit, const struct token *token, const char *format, ...);

@@ -61,7 +61,11 @@
 
 // Marks every forwarding function. Inlined even at -O0, so that the C call returns into the user's own function,
 // which is how a finding gets its line.
+#ifdef __clang__
+#define ACSIM_FORWARD inline __attribute__((always_inline, nodebug))
+#else
 #define ACSIM_FORWARD inline __attribute__((always_inline, artificial))
+#endif
 
 extern __thread int64_t block_idx __asm__("acsim_block_idx");
 extern __thread int64_t block_num __asm__("acsim_block_num");

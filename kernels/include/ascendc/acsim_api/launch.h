@@ -75,15 +75,21 @@ template <uint32_t Unit, class Body> struct halves {
         static void (*const cube)(const void *) = acsim_cube_half_find(typeid(halves).name());
         (g_coreType == ACSIM_CORE_CUBE ? cube : run_core<Body>)(arguments);
     }
-    __attribute__((constructor(200))) static void offer()
-    {
-        acsim_cube_half_add(typeid(halves).name(), run_core<Body>);
-    }
+    __attribute__((constructor(200))) static void offer() { acsim_cube_half_add(typeid(halves).name(), run_core<Body>); }
+    struct offerer {
+        offerer() { offer(); }
+    };
+    static offerer early;
 };
+
+// Only initialisers with a priority run in the cube cores' copy. In a template, clang heeds the priority of a function,
+// and g++ that of a variable.
+template <uint32_t Unit, class Body>
+typename halves<Unit, Body>::offerer halves<Unit, Body>::early __attribute__((init_priority(200)));
 
 template <uint32_t Unit, class Body> void cube_half(const char *, acsim_kernel_type, bool, Body)
 {
-    [[maybe_unused]] void (*volatile instantiated)() = halves<Unit, Body>::offer;
+    [[maybe_unused]] void *volatile instantiated = &halves<Unit, Body>::early;
 }
 
 template <uint32_t Unit, class Body>

@@ -1,0 +1,89 @@
+/* Edits to the statements of device functions. */
+#include "passes.h"
+
+/* Deeper blocks are left alone, which bounds the recursion. */
+enum { MAX_DEPTH = 64 };
+
+/* A compiler may read memory once for a whole loop; a core that polls GM reads it each time round. */
+static void reload_in_loop(struct token *keyword)
+{
+    struct token *first = keyword + 2;
+    if (closes(first + 1) && (first->kind == TOKEN_LITERAL || is_one_of(first, "true false")))
+        return;
+    for (struct token *part = first; part < keyword[1].partner; part = step_over(part)) {
+        bool initialises = is(part, "{") || (is(part, "=") && !is(part + 1, "="));
+        if (initialises && part[-1].kind == TOKEN_NAME)
+            return;
+    }
+    insert_after(keyword + 1, "::acsim::reload(), ");
+}
+
+static bool has_statements(struct token *brace)
+{
+    for (struct token *token = brace + 1; token < brace->partner; token++) {
+        if (is(token, ";"))
+            return true;
+    }
+    return false;
+}
+
+static bool opens_block(struct token *token)
+{
+    return is(token, "{") && opens(token) && (opens_function_body(token) || is_one_of(token - 1, "else do ; { } :")) &&
+           has_statements(token);
+}
+
+static bool calls_something(struct token *statement)
+{
+    for (struct token *token = statement; token->kind != TOKEN_END && !is_one_of(token, "; { }"); token++) {
+        if (is(token, "("))
+            return true;
+    }
+    return false;
+}
+
+/* The API is inlined from headers, so a line that only calls it may have no instruction of its own, and a debugger
+ * would then move its breakpoint to another line. Loops are spared because a pragma must stand right before them. */
+static bool needs_instruction(struct token *statement)
+{
+    return (statement->kind == TOKEN_NAME || is(statement, "::")) &&
+           !is_one_of(statement, "else for while do case default catch constexpr static_assert using " TASK_TYPE_MARKER) &&
+           calls_something(statement);
+}
+
+static void rewrite_block(struct token *brace, int depth)
+{
+    bool at_statement = true, is_constant = false;
+    uint32_t marked_line = 0;
+    for (struct token *token = brace + 1; token < brace->partner; token = step_over(token)) {
+        if (at_statement)
+            is_constant = false;
+        is_constant |= is(token, "constexpr") && !is(token - 1, "if");
+        if (at_statement && token->line != marked_line && needs_instruction(token)) {
+            insert_first(token, "__asm__ __volatile__(\"nop\"); ");
+            marked_line = token->line;
+        }
+        if (is(token, "while") && is(token + 1, "(") && opens(token + 1))
+            reload_in_loop(token);
+        bool is_block = opens_block(token);
+        if (is_block && !is_constant && depth < MAX_DEPTH)
+            rewrite_block(token, depth + 1);
+        at_statement = is_block || is(token, ";");
+    }
+}
+
+void rewrite_statements(struct span code)
+{
+    bool on_device = false, is_constant = false;
+    for (struct token *token = code.first; token < code.end; token++) {
+        on_device |= is_one_of(token, "__aicore__ __global__ aicore");
+        is_constant |= is_one_of(token, "constexpr consteval");
+        if (on_device && is(token, "{") && opens(token) && opens_function_body(token)) {
+            if (!is_constant && !token->partner->file->is_own)
+                rewrite_block(token, 0);
+            token = token->partner;
+        }
+        if (is_one_of(token, "; }"))
+            on_device = is_constant = false;
+    }
+}
