@@ -32,8 +32,9 @@ Test(driver, every_form_of_the_dialect_works_with_gcc)
 /* Each compiler has its own sanitizer runtime, and libacsim is built with one of them. */
 Test(driver, every_form_of_the_dialect_works_with_clang)
 {
-    struct command run = succeed("ACSIM_CXX=clang++ acsim cc -O0 -Wall -Wextra -Werror -c " PROGRAMS
-                                 "/{dialect,core_kinds}.asc && " CC "dialect.o && ./a.out && " CC "core_kinds.o && ./a.out");
+    struct command run =
+        succeed("ACSIM_CXX=clang++ acsim cc -O0 -Wall -Wextra -Werror -c " PROGRAMS "/{dialect,core_kinds}.asc && " CC
+                "dialect.o && ./a.out && " CC "core_kinds.o && ./a.out");
     cr_expect_str_eq(run.output, "all forms work\nhost code starts\n");
 }
 
@@ -48,9 +49,10 @@ Test(driver, gdb_stops_in_a_kernel_and_gcov_counts_its_lines)
     succeed(CC "-O0 --coverage " PROGRAMS "/small.asc -o small && ./small");
     struct command counts = succeed("gcov --stdout small-small.gcda | grep 'Add(zLocal'");
     expect_output(counts, "32:");
-    struct command gdb = succeed("ASAN_OPTIONS=detect_leaks=0 gdb -nx -batch -ex \"break small.asc:$(grep -n 'Add(zLocal' " PROGRAMS
-                                 "/small.asc | cut -d: -f1) if offset == 256\" -ex run "
-                                 "-ex 'print *(float *)acsim_ub(xLocal.address_.bufferAddr)@3' ./small");
+    struct command gdb =
+        succeed("ASAN_OPTIONS=detect_leaks=0 gdb -nx -batch -ex \"break small.asc:$(grep -n 'Add(zLocal' " PROGRAMS
+                "/small.asc | cut -d: -f1) if offset == 256\" -ex run "
+                "-ex 'print *(float *)acsim_ub(xLocal.address_.bufferAddr)@3' ./small");
     expect_output(gdb, "{256, 257, 258}");
 }
 
@@ -107,10 +109,12 @@ Test(driver, takes_the_flags_of_bisheng_and_mixes_languages)
     write_source("kernel.txt", "#if __NPU_ARCH__ != 3510\n#error\n#endif\n"
                                "extern \"C\" __global__ __aicore__ void kernel(int *out) { *out = half(7); }\n");
     write_source("main.c", "void kernel(int *);\nint main(void) { int class; kernel(&class); return class; }\n");
-    struct command run = run_command(
-        "eval \"$(acsim env)\" && bisheng -x cce --cce-aicore-arch=dav-c310 --npu-arch=dav-3510 -mllvm -cce-aicore-fp=1 "
-        "--cce-aicore-only -Xhost-start -fPIC -Xhost-end -std=c++14 -O0 -MD -dc kernel.txt -o kernel.o && "
-        "bisheng -lib kernel.o -o libkernel.a && cat kernel.d && " CC "-std=c++17 -Werror main.c -L. -lkernel && ./a.out");
+    struct command run =
+        run_command("eval \"$(acsim env)\" && bisheng -x cce --cce-aicore-arch=dav-c310 --npu-arch=dav-3510 -mllvm "
+                    "-cce-aicore-fp=1 "
+                    "--cce-aicore-only -Xhost-start -fPIC -Xhost-end -std=c++14 -O0 -MD -dc kernel.txt -o kernel.o && "
+                    "bisheng -lib kernel.o -o libkernel.a && cat kernel.d && " CC
+                    "-std=c++17 -Werror main.c -L. -lkernel && ./a.out");
     assert_status(run, 7);
     expect_output(run, "kernel.o: kernel.txt");
 }
@@ -141,9 +145,10 @@ Test(driver, the_precompiled_header_changes_nothing_and_can_be_deleted)
     write_source("set.asc", "#define TILING_KEY_VAR 3\n#include \"kernel_operator.h\"\n"
                             "#ifdef ACSIM_KEY_AT_RUN_TIME\n#error\n#endif\n");
     write_source("plain.asc", "#include \"kernel_operator.h\"\nAscendC::TPipe *pipe;\n");
-    struct command build = succeed("export XDG_CACHE_HOME=\"$PWD/a cache\"; for i in 1 2; do "
-                                   "acsim cc -O0 -MD -MP -Werror -c plain.asc || exit; done; ls 'a cache'/acsim/*/*.gch && "
-                                   "acsim cc -O0 -Werror -c set.asc && rm -r 'a cache' && make -q -f plain.d plain.o && "
-                                   "grep -c 'acsim_api/tensor.h' plain.d");
+    struct command build =
+        succeed("export XDG_CACHE_HOME=\"$PWD/a cache\"; for i in 1 2; do "
+                "acsim cc -O0 -MD -MP -Werror -c plain.asc || exit; done; ls 'a cache'/acsim/*/*.gch && "
+                "acsim cc -O0 -Werror -c set.asc && rm -r 'a cache' && make -q -f plain.d plain.o && "
+                "grep -c 'acsim_api/tensor.h' plain.d");
     expect_output(build, "headers.h.gch");
 }

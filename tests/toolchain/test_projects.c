@@ -6,8 +6,7 @@
 
 TestSuite(projects, .init = scratch_enter, .fini = scratch_leave, .timeout = 240);
 
-#define IN_TOOLKIT                                                                                                     \
-    "eval \"$(acsim env)\"; export ASCFLAGS=\"-O0 $ACSIM_TEST_CFLAGS\" CXXFLAGS=\"$ACSIM_TEST_CFLAGS\"; "
+#define IN_TOOLKIT "eval \"$(acsim env)\"; export ASCFLAGS=\"-O0 $ACSIM_TEST_CFLAGS\" CXXFLAGS=\"$ACSIM_TEST_CFLAGS\"; "
 
 Test(projects, the_asc_language_builds_libraries_and_rebuilds_after_a_header_changes)
 {
@@ -27,7 +26,8 @@ Test(projects, the_asc_language_builds_libraries_and_rebuilds_after_a_header_cha
 
 static void expect_older_project_runs(const char *settings, const char *mode)
 {
-    struct command run = run_command(IN_TOOLKIT "%s \"$SOURCE/tests/toolchain/projects/older/run.sh\" %s", settings, mode);
+    struct command run =
+        run_command(IN_TOOLKIT "%s \"$SOURCE/tests/toolchain/projects/older/run.sh\" %s", settings, mode);
     assert_status(run, 0);
     expect_output(run, "every value is right");
 }

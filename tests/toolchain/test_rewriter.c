@@ -69,12 +69,9 @@ Test(rewriter, asks_for_a_copy_for_each_kind_of_core_only_where_the_kind_must_be
         const char *source;
         bool constant;
     } cases[] = {
-        {"if constexpr (g_coreType == AIV) {}", true},
-        {"Worker<int, g_coreType, 2> worker;", true},
-        {"constexpr bool cube = g_coreType == AIC;", true},
-        {"if (g_coreType == AIV) {}", false},
-        {"constexpr int n = 1; g_coreType = AIV;", false},
-        {"if (i < n && Get<int>(g_coreType)) {}", false},
+        {"if constexpr (g_coreType == AIV) {}", true},      {"Worker<int, g_coreType, 2> worker;", true},
+        {"constexpr bool cube = g_coreType == AIC;", true}, {"if (g_coreType == AIV) {}", false},
+        {"constexpr int n = 1; g_coreType = AIV;", false},  {"if (i < n && Get<int>(g_coreType)) {}", false},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct rewritten result = rewrite(cases[i].source, strlen(cases[i].source), &(struct rewrite_options){0});
@@ -85,9 +82,10 @@ Test(rewriter, asks_for_a_copy_for_each_kind_of_core_only_where_the_kind_must_be
 
 Test(rewriter, leaves_standard_cxx_alone)
 {
-    static const char source[] = "auto a = 1'000 << 2, b = c[aicore] + d<e<f<int>>>(g);\n"
-                                 "auto s = R\"x(\n#define __global__ )\" k<<<1>>>()\n)x\", t = \"\\\" __ubuf__ int a[1];\";\n"
-                                 "friend int operator<<<T>(int, T); char q = '\"'; void f() { while (*p); }\n";
+    static const char source[] =
+        "auto a = 1'000 << 2, b = c[aicore] + d<e<f<int>>>(g);\n"
+        "auto s = R\"x(\n#define __global__ )\" k<<<1>>>()\n)x\", t = \"\\\" __ubuf__ int a[1];\";\n"
+        "friend int operator<<<T>(int, T); char q = '\"'; void f() { while (*p); }\n";
     struct rewritten result = rewrite(source, strlen(source), &(struct rewrite_options){0});
     cr_expect_str_eq(result.text, source);
     rewritten_free(&result);
@@ -105,10 +103,45 @@ static unsigned long last_line(const char *text)
 Test(rewriter, keeps_every_line_in_place_whatever_the_input)
 {
     static const char *const pieces[] = {
-        "__global__ ", "__aicore__ ", "__ubuf__ ", "__mix__", "__acsim_task_type__", "__kfc_workspace__ ", "k", "T ",
-        "<<<",  ">>>",  "<",  ">",  "(",  ")",  "{",  "}",  "[",  "]",  ";",  ",",  "::",  "=",  "\n",  "\"",  "'",
-        "void k(T a, T *b) {", "k<<<1,\n0>>>(", "template ", "namespace ", "extern ", "while", "default", "class ",
-        "g_coreType ", "aicore", "\n# 3 \"f\"\n", "\n#define HAVE_WORKSPACE\n", "\xff", "1",
+        "__global__ ",
+        "__aicore__ ",
+        "__ubuf__ ",
+        "__mix__",
+        "__acsim_task_type__",
+        "__kfc_workspace__ ",
+        "k",
+        "T ",
+        "<<<",
+        ">>>",
+        "<",
+        ">",
+        "(",
+        ")",
+        "{",
+        "}",
+        "[",
+        "]",
+        ";",
+        ",",
+        "::",
+        "=",
+        "\n",
+        "\"",
+        "'",
+        "void k(T a, T *b) {",
+        "k<<<1,\n0>>>(",
+        "template ",
+        "namespace ",
+        "extern ",
+        "while",
+        "default",
+        "class ",
+        "g_coreType ",
+        "aicore",
+        "\n# 3 \"f\"\n",
+        "\n#define HAVE_WORKSPACE\n",
+        "\xff",
+        "1",
     };
     uint64_t random = 1;
     for (int round = 0; round < 20000; round++) {

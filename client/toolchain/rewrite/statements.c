@@ -47,7 +47,8 @@ static bool calls_something(struct token *statement)
 static bool needs_instruction(struct token *statement)
 {
     return (statement->kind == TOKEN_NAME || is(statement, "::")) &&
-           !is_one_of(statement, "else for while do case default catch constexpr static_assert using " TASK_TYPE_MARKER) &&
+           !is_one_of(statement,
+                      "else for while do case default catch constexpr static_assert using " TASK_TYPE_MARKER) &&
            calls_something(statement);
 }
 

@@ -75,7 +75,10 @@ template <uint32_t Unit, class Body> struct halves {
         static void (*const cube)(const void *) = acsim_cube_half_find(typeid(halves).name());
         (g_coreType == ACSIM_CORE_CUBE ? cube : run_core<Body>)(arguments);
     }
-    __attribute__((constructor(200))) static void offer() { acsim_cube_half_add(typeid(halves).name(), run_core<Body>); }
+    __attribute__((constructor(200))) static void offer()
+    {
+        acsim_cube_half_add(typeid(halves).name(), run_core<Body>);
+    }
     struct offerer {
         offerer() { offer(); }
     };

@@ -59,7 +59,8 @@ template <class... Keys> constexpr bool key_in(uint64_t key, Keys... keys)
     const type(*name)[count] = acsim_copy_##name.get();
 
 // Kernels compare ORIG_DTYPE_<INPUT> and FORMAT_<INPUT> with these in #if. Host code has enumerators of the same names,
-// so they exist only where `acsim cc` was given such a macro, or in a unit of the older CPU build that has no host code.
+// so they exist only where `acsim cc` was given such a macro, or in a unit of the older CPU build that has no host
+// code.
 #if defined(ACSIM_OPERATOR_TYPES) || (defined(__CCE_KT_TEST__) && !defined(ACSIM_HOST_UNIT))
 #define DT_FLOAT 0
 #define DT_FLOAT16 1
