@@ -4,3 +4,9 @@ suites += {
     'test_streams.c', 'test_tiling.cpp'),
   'dependencies': [libacsim_dep, process_support],
 }
+
+benches += {
+  'name': 'acl',
+  'sources': files('bench_acl.c'),
+  'dependencies': [libacsim_dep, process_support],
+}

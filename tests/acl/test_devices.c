@@ -180,3 +180,13 @@ Test(types, sizes_and_half_conversions)
     cr_expect(aclFloatToFloat16(1.625F) == 0x3e80 && aclFloatToFloat16(2049.0F) == 0x6800);
     cr_expect(aclFloat16ToFloat(0xfbff) == -65504.0F && aclFloat16ToFloat(1) == 0x1p-24F);
 }
+
+Test(headers, compile_as_c99_and_as_cpp14, .init = scratch_enter, .fini = scratch_leave, .timeout = 60)
+{
+    struct command build = run_command(
+        "cd \"$SOURCE\"; flags='-Wall -Wextra -Werror -fsyntax-only -Iclient/acl/vendor -Iclient/acl/include "
+        "-Ikernels/include -include acl/acl.h -include securec.h'; "
+        "echo 'int x;' | gcc -std=c99 -pedantic $flags -x c - && "
+        "g++ -std=c++14 $flags -include acl/acl_rt_api.h -include tiling/tiling_api.h -x c++ /dev/null");
+    assert_status(build, 0);
+}
