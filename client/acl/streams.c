@@ -239,18 +239,9 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status)
 
 aclError stream_drain(aclrtStream handle)
 {
-    acsim_device *device;
     acsim_stream *queue;
-    acsim_event *event;
-    ACL_TRY(acl_current_device(&device));
-    ACL_TRY(acl_resolve_stream(handle, &queue));
-    ACL_TRY(acl_result(acsim_event_create(device, &event)));
-    acsim_status status = acsim_event_record(event, queue);
-    if (status == ACSIM_OK)
-        status = acsim_event_synchronize(event, ACSIM_FOREVER, NULL);
-    aclError result = acl_result(status);
-    acsim_event_destroy(event);
-    return result;
+    ACL_TRY(find_queue_to_wait_for(handle, &queue));
+    return acl_result(stream_wait_for_work(queue));
 }
 
 /* The device's stream with the lowest id above `*id`, which then is its id. Streams are listed in order of id. */

@@ -378,6 +378,23 @@ acsim_status acsim_call_async(acsim_stream *stream, void (*function)(const void 
     return queue_launch(stream, &(acsim_kernel){"a host function", run_host_function, args, args_size, 1}, function);
 }
 
+acsim_status stream_wait_for_work(acsim_stream *handle)
+{
+    struct stream *stream;
+    acsim_status status = object_enter(&stream_type, handle, &stream);
+    if (status != ACSIM_OK)
+        return status;
+    stream->references++;
+    status = stream_synchronize(stream, ACSIM_FOREVER);
+    if (status != ACSIM_OK && stream->idle) {
+        set_failure(stream, status, acsim_last_error());
+        status = ACSIM_OK;
+    }
+    release(stream);
+    connection_leave();
+    return status;
+}
+
 acsim_status stream_stop_on_failure(acsim_stream *handle, bool stop)
 {
     struct stream *stream;

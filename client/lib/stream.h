@@ -15,7 +15,10 @@ acsim_status stream_synchronize(struct stream *stream, uint32_t timeout_ms);
  * whether that was accepted; without, the caller has made sure that it will be. */
 acsim_status stream_queue_in_daemon(acsim_stream *handle, Acsim__Request *request, bool checked);
 
-/* These two take the lock. Once such a stream has had a failure, it skips and fails all that this process would run. */
+/* These three take the lock. The first waits for the stream, and leaves a failure of its work for the next
+ * synchronisation. */
+acsim_status stream_wait_for_work(acsim_stream *handle);
+/* Once such a stream has had a failure, it skips and fails all that this process would run. */
 acsim_status stream_stop_on_failure(acsim_stream *handle, bool stop);
 /* From now on the stream's failures count as those of `heir`, while that exists. */
 acsim_status stream_pass_failures(acsim_stream *handle, acsim_stream *heir);

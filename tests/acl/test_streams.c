@@ -78,7 +78,9 @@ static int fail_then_launch(void *mode)
         return 100;
     if (launch_failing_kernel(stream) || append_digit(stream, 7))
         return 101;
-    if (aclrtSynchronizeStream(stream) != ACL_ERROR_RT_AICORE_EXCEPTION || !aclGetRecentErrMsg())
+    /* A pageable copy waits for the stream, and must leave it the failure. */
+    if (aclrtMemcpyAsync(&value, 4, counter, 4, ACL_MEMCPY_DEVICE_TO_HOST, stream) ||
+        aclrtSynchronizeStream(stream) != ACL_ERROR_RT_AICORE_EXCEPTION || !aclGetRecentErrMsg())
         return 102;
     return aclrtMemcpy(&value, 4, counter, 4, ACL_MEMCPY_DEVICE_TO_HOST) ? 103 : (int)value;
 }
