@@ -157,6 +157,24 @@ Test(vector_overloads, the_scalar_may_come_first_or_from_a_tensor)
     });
 }
 
+Test(vector_overloads, ctrl_holds_the_atomic_mode)
+{
+    expect_checks([] {
+        SetAtomicMax<half>();
+        CHECK((GetCtrlSpr<6, 10>()) == 0b01'010);
+        ResetCtrlSpr<6, 10>();
+
+        int32_t total[8] = {5};
+        GlobalTensor<int32_t> out;
+        out.SetGlobalBuffer(total);
+        SetCtrlSpr<9, 10>(0b10);
+        SetCtrlSpr<6, 8>(0b100);
+        DataCopy(out, filled<int32_t>(0, 7, -9), 8);
+        DisableDmaAtomic();
+        CHECK(total[0] == 5 && total[1] == -2 && (GetCtrlSpr<6, 8>()) == 0);
+    });
+}
+
 Test(vector_overloads, a_config_keeps_subnormals)
 {
     expect_checks([] {

@@ -291,7 +291,8 @@ Test(vector_rules, only_src1_of_some_instructions_may_accumulate)
     call.op.id = ACSIM_OP_ADD;
     call.src1 = call.src0;
     call.src0 = call.dst;
-    expect_report(0, call, "overlap", "repeat 1 reads src0");
+    expect_report(0, call, "overlap", "through src0, what the one before wrote");
+    cr_expect(run_on(0, call).errors == 0);
 }
 
 static void fill_with_current_mask(uint32_t offset)

@@ -152,8 +152,11 @@ void instruction_run(struct instruction *instruction, vector_loop *loop)
     if (lanes->repeats == 0)
         return;
     const struct operand *dst = instruction->dst, *a = instruction->a, *b = instruction->b;
-    bool entangled = a && check_overlap(instruction->core, lanes, dst, a, false);
-    entangled |= b && check_overlap(instruction->core, lanes, dst, b, instruction->may_accumulate);
+    struct core *core = instruction->core;
+    bool accumulates = instruction->may_accumulate;
+    bool entangled =
+        a && check_overlap(core, lanes, dst, a, accumulates ? ACCUMULATION_UNPROMISED : ACCUMULATION_WRONG);
+    entangled |= b && check_overlap(core, lanes, dst, b, accumulates ? ACCUMULATION_LEGAL : ACCUMULATION_WRONG);
 
     bool one_run = lanes_are_one_run(dst) && (!a || lanes_are_one_run(a)) && (!b || lanes_are_one_run(b));
     if (entangled || !one_run || (instruction->args.selector && !instruction->selector_stride)) {

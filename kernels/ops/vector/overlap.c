@@ -127,13 +127,19 @@ static bool dst_trails(const struct layout *dst, const struct layout *src)
 }
 
 bool check_overlap(struct core *core, const struct lanes *lanes, const struct operand *dst, const struct operand *src,
-                   bool may_accumulate)
+                   enum accumulation accumulation)
 {
     struct layout to = layout_of(lanes, dst), from = layout_of(lanes, src);
     if (to.end <= from.start || from.end <= to.start)
         return false;
-    bool accumulates = may_accumulate && (to.repeat_stride == 0 || from.repeat_stride == 0);
+    bool accumulates = accumulation == ACCUMULATION_LEGAL && (to.repeat_stride == 0 || from.repeat_stride == 0);
     bool same = coincide(&to, &from);
+    if (same && accumulation == ACCUMULATION_UNPROMISED && lanes->repeats > 1 && to.repeat_stride == 0) {
+        core_warn(core, FINDING_OVERLAP,
+                  "each repeat reads, through %s, what the one before wrote; the device promises that only for src1",
+                  src->role);
+        return false;
+    }
     if (same ? accumulates || repeats_are_apart(&to, lanes->repeats) : interleave(&to, &from))
         return false;
     if (lanes_are_one_run(dst) && lanes_are_one_run(src) && dst_trails(&to, &from))

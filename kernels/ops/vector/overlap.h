@@ -4,10 +4,17 @@
 
 #include "ops/vector/lanes.h"
 
+/* Whether a later repeat may read what an earlier one wrote, through a repeat stride of 0. */
+enum accumulation {
+    ACCUMULATION_WRONG,
+    ACCUMULATION_UNPROMISED, /* not documented, but shipped kernels do it: a warning */
+    ACCUMULATION_LEGAL
+};
+
 /* After core_issue, for operands from lanes_operand. Reports a repeat whose source and destination meet without being
- * the same, and one that reads what an earlier one wrote, unless it `may_accumulate` through a stride of 0.
+ * the same, and one that reads what an earlier one wrote.
  * Returns whether working through the lanes in order would overwrite some before they are read. */
 bool check_overlap(struct core *core, const struct lanes *lanes, const struct operand *dst, const struct operand *src,
-                   bool may_accumulate);
+                   enum accumulation accumulation);
 
 #endif
