@@ -155,6 +155,7 @@ static void unpark(struct call *call)
     if (due_ms(call))
         DL_DELETE2(timed_calls, call, timed_prev, timed_next);
     call->retry_ms = 0;
+    call->awaited = (struct awaited){0};
     move_to(call, NULL);
     DL_DELETE2(call->client->parked, call, client_prev, client_next);
     call->client->parked_count--;

@@ -58,6 +58,9 @@ void client_send(struct client *client, Acsim__Message *message)
 
 void client_send_reply(struct client *client, Acsim__Reply *reply)
 {
+    client->progress.replies++;
+    client->progress.host = ACSIM__HOST_STATE__KIND__KIND_BUSY;
+    progress_made(client);
     client_send(client, MESSAGE(REPLY, reply, reply));
 }
 

@@ -4,6 +4,7 @@
 
 #include "call.h"
 #include "core/range_map.h"
+#include "deadlock.h"
 #include "frame.h"
 #include "server.h"
 
@@ -24,6 +25,7 @@ struct client {
     struct call *parked;
     uint32_t parked_count;
     size_t parked_size;
+    struct progress progress;
 
     /* The rest is client.c's. */
     int socket;

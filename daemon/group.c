@@ -138,6 +138,7 @@ static Acsim__Code wait_to_form(struct call *call, struct member *member)
     if (job_has_failed(group->job, &failed))
         return fail(call, CODE(PEER_LOST), "rank %u of the job failed before group \"%s\" had formed [peer-lost]",
                     failed, group->name);
+    call->awaited = (struct awaited){member->object.handle, absent};
     return call_wait(call, &group->changed, &member->object, "rank %u to join group \"%s\"", absent, group->name);
 }
 
@@ -201,6 +202,7 @@ static Acsim__Code wait_for_contributions(struct call *call, const struct member
             return fail_peer_lost(call, group, rank);
         absent = group->seats[rank].contributed ? absent : rank;
     }
+    call->awaited = (struct awaited){member->object.handle, absent};
     return call_wait(call, &group->changed, &member->object, "rank %u of group \"%s\"", absent, group->name);
 }
 

@@ -6,6 +6,8 @@
 
 struct job {
     struct object object;
+    uint32_t processes;
+    uint32_t ended;
     uint32_t clients;
     uint64_t errors;
     bool failed;
@@ -64,12 +66,18 @@ bool job_has_failed(uint64_t handle, uint32_t *rank)
     return job && job->failed;
 }
 
-Acsim__Code handle_job_open(struct call *call, const Acsim__Empty *request)
+bool job_is_accounted_for(uint64_t handle, uint32_t processes)
 {
-    (void)request;
+    const struct job *job = find_job(handle);
+    return job && job->processes == processes && job->clients + job->ended == processes;
+}
+
+Acsim__Code handle_job_open(struct call *call, const Acsim__JobOpen *request)
+{
     struct job *job = object_create(call, &job_type, NULL);
     if (!job)
         return call->failure;
+    job->processes = request->processes;
     DL_APPEND(jobs, job);
     return reply_handle(call, job->object.handle);
 }
@@ -77,6 +85,8 @@ Acsim__Code handle_job_open(struct call *call, const Acsim__Empty *request)
 Acsim__Code handle_job_rank_ended(struct call *call, const Acsim__JobRankEnded *request)
 {
     struct job *job = object_find(call, &job_type, request->job);
+    if (job)
+        job->ended++;
     if (job && request->failed && !job->failed) {
         job->failed = true;
         job->failed_rank = request->rank;

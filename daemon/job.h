@@ -11,7 +11,10 @@ void job_count_error(const struct client *client);
 /* Whether a process of the job has failed, and if so the RANK of the first. */
 bool job_has_failed(uint64_t job, uint32_t *rank);
 
-Acsim__Code handle_job_open(struct call *call, const Acsim__Empty *request);
+/* Whether the job has `processes` of them, and each has connected or ended. */
+bool job_is_accounted_for(uint64_t job, uint32_t processes);
+
+Acsim__Code handle_job_open(struct call *call, const Acsim__JobOpen *request);
 Acsim__Code handle_job_rank_ended(struct call *call, const Acsim__JobRankEnded *request);
 Acsim__Code handle_job_result(struct call *call, const Acsim__Handle *request);
 

@@ -58,6 +58,8 @@ bool grant_add(struct client *client, struct allocation *allocation, enum gm_kin
         return false;
     }
     allocation->references++;
+    if (kind == GM_DATA && allocation->owner && allocation->owner->object.client != client)
+        client->progress.shares_memory = allocation->owner->object.client->progress.shares_memory = true;
     if (client->maps_memory)
         client_send(client,
                     MESSAGE(GRANT, grant,

@@ -18,6 +18,7 @@
     X(JOB_OPEN, job_open)                                                                                              \
     X(JOB_RANK_ENDED, job_rank_ended)                                                                                  \
     X(JOB_RESULT, job_result)                                                                                          \
+    X(HOST_STATE, host_state)                                                                                          \
     X(DESTROY, destroy)                                                                                                \
     X(DEVICE_OPEN, device_open)                                                                                        \
     X(ALLOCATE, allocate)                                                                                              \

@@ -152,6 +152,7 @@ void server_run(void (*on_ready)(void))
 {
     client_limit = raise_descriptor_limit();
     calls_init();
+    deadlocks_init();
     builtin_tasks_init();
     uv_poll_init(&server.loop, &listener_poll, listener);
     uv_poll_start(&listener_poll, UV_READABLE, on_connection);

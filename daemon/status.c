@@ -2,7 +2,7 @@
 #include "status.h"
 
 #include "channel.h"
-#include "stream.h"
+#include "waits.h"
 
 #include <unistd.h>
 #include <utlist.h>
@@ -26,9 +26,19 @@ static void append(struct arena *arena, void *field, size_t *count, void *elemen
         (*array)[(*count)++] = element;
 }
 
-static void add_wait(struct arena *arena, Acsim__Status__Rank *entry, struct site site, const char *text)
+struct rank_waits {
+    struct arena *arena;
+    const struct rank *rank;
+    Acsim__Status__Rank *entry;
+};
+
+static bool add_wait(const struct pending_wait *wait, void *argument)
 {
-    append(arena, &entry->waits, &entry->n_waits, note_message(arena, site, text));
+    const struct rank_waits *waits = argument;
+    if (wait->rank == waits->rank)
+        append(waits->arena, &waits->entry->waits, &waits->entry->n_waits,
+               note_message(waits->arena, wait->site, arena_printf(waits->arena, "%.64s %s", wait->api, wait->text)));
+    return waits->arena->size < DETAIL_LIMIT;
 }
 
 static void add_stream(struct arena *arena, Acsim__Status__Rank *entry, struct stream *stream)
@@ -40,9 +50,6 @@ static void add_stream(struct arena *arena, Acsim__Status__Rank *entry, struct s
     message->queued = stream->task_count;
     message->doing = stream->tasks ? stream->tasks->name : "";
     append(arena, &entry->streams, &entry->n_streams, message);
-    if (stream->stall.kind != ACSIM__STALL__KIND__KIND_NONE)
-        add_wait(arena, entry, origin_site(&stream->stall.origin),
-                 arena_printf(arena, "kernel %s: %s", stream->stall.origin.name, stream->stall.text));
 }
 
 static void add_channel(struct arena *arena, Acsim__Status__Rank *entry, const struct channel *channel)
@@ -71,14 +78,7 @@ static Acsim__Status__Rank *describe_rank(struct arena *arena, struct rank *rank
     entry->allocations = rank->allocation_count;
     entry->bytes = rank->allocated_bytes;
 
-    const struct call *call;
-    DL_FOREACH2(rank->object.client->parked, call, client_next) {
-        const struct object *on = object_lookup(call->client, call->waits_on);
-        if (on && on->rank == rank && arena->size < DETAIL_LIMIT)
-            add_wait(arena, entry, site_of_request(call),
-                     arena_printf(arena, "%.48s waits for %s",
-                                  call->request->call ? call->request->call->name : "a request", call->waits_for));
-    }
+    visit_waits(rank->object.client, add_wait, &(struct rank_waits){arena, rank, entry});
     for (struct object *object = rank->objects; object && arena->size < DETAIL_LIMIT; object = object->next) {
         if (object->type == &stream_type)
             add_stream(arena, entry, (struct stream *)object);

@@ -65,6 +65,7 @@ static void clear_stall(struct stream *stream)
 {
     stream->stall.kind = ACSIM__STALL__KIND__KIND_NONE;
     origin_clear(&stream->stall.origin);
+    progress_made(stream->object.client);
 }
 
 static void detach(struct task *task)

@@ -80,7 +80,9 @@ static acsim_status open_job(struct job *job)
     }
     if (absent)
         status = start_private_daemon(job);
-    return status == ACSIM_OK ? ask_number(job, REQUEST(JOB_OPEN, job_open, PB_EMPTY()), &job->handle) : status;
+    if (status != ACSIM_OK)
+        return status;
+    return ask_number(job, REQUEST(JOB_OPEN, job_open, PB(JobOpen, job_open, .processes = job->size)), &job->handle);
 }
 
 static void set_number(const char *name, uint64_t value)

@@ -5,6 +5,7 @@
 #include "lib/findings.h"
 #include "lib/mapping.h"
 #include "lib/stream.h"
+#include "lib/threads.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -16,7 +17,13 @@
 #include <unistd.h>
 #include <utlist.h>
 
-enum { BATCH_SIZE = 16 << 10, TICK_NS = 25000000, CONNECT_ATTEMPTS = 200, RETRY_STEP_US = 500 };
+enum {
+    BATCH_SIZE = 16 << 10,
+    TICK_NS = 25000000,
+    TICKS_PER_HOST_STATE = 4,
+    CONNECT_ATTEMPTS = 200,
+    RETRY_STEP_US = 500
+};
 
 #define IDLE_EXIT_MS "3000"
 
@@ -24,6 +31,7 @@ struct pending {
     uint64_t id;
     struct answer *answer;
     pthread_cond_t changed;
+    pid_t thread;
     struct pending *prev, *next;
 };
 
@@ -41,6 +49,9 @@ static struct {
     bool reading;
     uint64_t last_id;
     struct pending *pending;
+    uint64_t replies;
+    uint32_t ticks_since_reply;
+    Acsim__HostState__Kind host_state; /* as acsimd knows it */
 } connection = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
 static void break_connection(acsim_status status, const char *text)
@@ -67,6 +78,9 @@ static void flush(void)
 static void take_reply(Acsim__Reply *reply, struct arena *arena)
 {
     struct pending *pending;
+    connection.replies++;
+    connection.ticks_since_reply = 0;
+    connection.host_state = ACSIM__HOST_STATE__KIND__KIND_BUSY;
     DL_SEARCH_SCALAR(connection.pending, pending, id, reply->id);
     if (pending) {
         *pending->answer = (struct answer){*arena, reply};
@@ -148,6 +162,31 @@ void connection_start_ticking(void)
         set_timer(TICK_NS);
 }
 
+static bool is_waiting(pid_t thread)
+{
+    struct pending *pending;
+    DL_SEARCH_SCALAR(connection.pending, pending, thread, thread);
+    return pending && !pending->answer->reply;
+}
+
+static void report_host_state(void)
+{
+    uint32_t waiting = 0;
+    const struct pending *pending;
+    DL_FOREACH(connection.pending, pending)
+        waiting += !pending->answer->reply;
+    if (waiting == 0 || ++connection.ticks_since_reply % TICKS_PER_HOST_STATE != 0)
+        return;
+    Acsim__HostState__Kind state = host_threads_state(waiting, is_waiting);
+    if (state == connection.host_state)
+        return;
+    connection.host_state = state;
+    connection_notify(REQUEST(HOST_STATE, host_state,
+                              PB(HostState, host_state, .kind = state, .replies = connection.replies,
+                                 .patience_ms = deadlock_patience_ms())),
+                      SEND_SOON);
+}
+
 static void *serve(void *argument)
 {
     for (;;) {
@@ -160,7 +199,8 @@ static void *serve(void *argument)
         pthread_mutex_lock(&connection.lock);
         if (event.data.fd == connection.timer) {
             (void)!read(connection.timer, &(uint64_t){0}, sizeof(uint64_t));
-            if (!streams_tick())
+            report_host_state();
+            if (!streams_tick() && !connection.pending)
                 set_timer(0);
             flush();
         } else if (!connection.reading && !connection.failure) {
@@ -217,6 +257,7 @@ static acsim_status open_connection(void)
     close(link->memory);
     link->memory = -1;
     connection.open = true;
+    connection.replies = 1;
     pthread_atfork(NULL, NULL, after_fork_in_child);
 
     connection.poller = epoll_create1(EPOLL_CLOEXEC);
@@ -295,8 +336,11 @@ static void send_and_await(struct pending *pending)
 
 acsim_status connection_call(Acsim__Request *request, struct answer *answer)
 {
+    static __thread pid_t thread;
+    thread = thread ? thread : gettid();
+    connection_start_ticking();
     struct answer unwanted = {0};
-    struct pending pending = {++connection.last_id, answer ? answer : &unwanted, PTHREAD_COND_INITIALIZER};
+    struct pending pending = {++connection.last_id, answer ? answer : &unwanted, PTHREAD_COND_INITIALIZER, thread};
     request->id = pending.id;
     if (!frame_append(&connection.output, &request->base))
         return fail(errno == EMSGSIZE ? ACSIM_ERR_LIMIT : ACSIM_ERR_NO_MEMORY, "cannot send the request: %s",

@@ -17,6 +17,7 @@ enum {
     TICKS_TO_EXCUSE = 25,    /* a core that works all the while; one that shows no progress is excused after one */
     TICKS_TO_INTERRUPT = 10, /* a stopping core that reaches no call of ours */
     TICKS_TO_REST = 50,
+    REPEATS_OF_A_SPIN = 4,
 };
 
 static struct {
@@ -361,6 +362,30 @@ void executor_core_sleeps(struct core *core, const struct wait *wait)
     launch->sleepers--;
 }
 
+static bool is_spinning(struct core *core)
+{
+    fault_interrupt(core);
+    return core->activity.spin.repeats >= REPEATS_OF_A_SPIN && core->activity.spin.progress == core->activity.progress;
+}
+
+static void describe_stall(struct launch *launch, struct stall *stall)
+{
+    struct core *core;
+    stall->waiting = true;
+    DL_FOREACH(launch->cores, core)
+        stall->waiting &= core->activity.blocked || is_spinning(core);
+
+    core = spokesman(launch);
+    core_name(core, stall->core);
+    stall->return_address = stall->waiting ? core->activity.spin.place : launch->submitted_at;
+    if (core->activity.blocked) {
+        stall->api = core->activity.waits_in;
+        stall->waits_for = core->activity.waits_for;
+        stall->watched = core->activity.watched;
+        stall->return_address = core->activity.waits_at;
+    }
+}
+
 bool executor_find_stall(struct launch *launch, struct stall *stall)
 {
     pthread_mutex_lock(&pool.lock);
@@ -371,15 +396,8 @@ bool executor_find_stall(struct launch *launch, struct stall *stall)
 
     bool stalled = launch->cores && !launch->stopping && progress == launch->progress_seen;
     if (stalled) {
-        core = spokesman(launch);
-        *stall = (struct stall){.duration_ns = now - launch->progress_ns, .return_address = launch->submitted_at};
-        core_name(core, stall->core);
-        if (core->activity.blocked) {
-            stall->api = core->activity.waits_in;
-            stall->waits_for = core->activity.waits_for;
-            stall->watched = core->activity.watched;
-            stall->return_address = core->activity.waits_at;
-        }
+        *stall = (struct stall){.duration_ns = now - launch->progress_ns};
+        describe_stall(launch, stall);
     } else {
         launch->progress_seen = progress;
         launch->progress_ns = now;

@@ -14,6 +14,7 @@ void executor_stop(struct launch *launch);
 /* One of the cores of a launch that has stopped making progress. */
 struct stall {
     uint64_t duration_ns;
+    bool waiting; /* every core is known to be waiting, and none just computing */
     char core[32];
     const char *api;       /* NULL if the core is in a loop of its own, which makes no calls */
     const char *waits_for; /* likewise */
@@ -30,8 +31,9 @@ void executor_core_resumes(struct core *core);
 void executor_core_sleeps(struct core *core, const struct wait *wait);
 void executor_wake(struct launch *launch);
 
-/* Starts a detached thread that takes none of the program's asynchronous signals. */
+/* Starts a thread, for good, that takes none of the program's asynchronous signals. `name` starts with "acsim-". */
 bool start_background_thread(const char *name, void *(*main)(void *), void *argument);
+uint32_t background_thread_count(void);
 
 /* CPUs that this process may run on. */
 uint32_t usable_cpus(void);

@@ -4,9 +4,11 @@
 #include "core/launch.h"
 #include "core/lifetime.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -24,6 +26,57 @@ static uintptr_t program_counter(const ucontext_t *context)
 #else
     return context->uc_mcontext.pc;
 #endif
+}
+
+static uint64_t hash_words(uint64_t hash, const void *start, size_t size)
+{
+    for (size_t i = 0; i < size / sizeof(uint64_t); i++)
+        hash = (hash ^ ((const uint64_t *)start)[i]) * 0x9E3779B97F4A7C15u + (hash >> 29);
+    return hash;
+}
+
+/* The registers, but for the program counter and the flags. */
+static uint64_t hash_registers(const ucontext_t *context)
+{
+    const mcontext_t *machine = &context->uc_mcontext;
+#if defined(__x86_64__)
+    return hash_words(hash_words(0, machine->gregs, REG_RIP * sizeof(greg_t)), machine->fpregs->_xmm,
+                      sizeof machine->fpregs->_xmm);
+#else
+    return hash_words(hash_words(0, machine->regs, sizeof machine->regs), machine->__reserved,
+                      sizeof(struct fpsimd_context));
+#endif
+}
+
+static void take_spin_sample(struct core *core, const ucontext_t *context, const struct module *kernel)
+{
+    struct spin_samples *spin = &core->activity.spin;
+    uintptr_t pc = program_counter(context);
+    if (spin->progress != core->activity.progress) {
+        spin->progress = core->activity.progress;
+        spin->count = spin->repeats = 0;
+    }
+    if (!module_contains(kernel, pc))
+        return;
+    uint64_t state = hash_registers(context);
+    bool seen = false;
+    for (uint32_t i = 0; i < spin->count && i < SPIN_SAMPLES; i++)
+        seen |= spin->states[i] == state;
+    if (!seen)
+        spin->states[spin->count++ % SPIN_SAMPLES] = state;
+    spin->repeats = seen ? spin->repeats + 1 : 0;
+    spin->place = (const void *)(pc + 1);
+}
+
+static bool is_traced(void)
+{
+    char status[512] = "";
+    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        (void)!read(file, status, sizeof status - 1);
+        close(file);
+    }
+    return !strstr(status, "TracerPid:\t0\n");
 }
 
 static bool is_ours(uintptr_t code)
@@ -68,6 +121,8 @@ static void on_fault(int signal, siginfo_t *info, void *context)
         /* In a library the thread may hold a lock, so only the kernel's own code is left like this. */
         if (core && core->launch->stopping && module_contains(info->si_value.sival_ptr, pc))
             siglongjmp(core->stop, 1);
+        if (core)
+            take_spin_sample(core, context, info->si_value.sival_ptr);
         return;
     }
 
@@ -116,6 +171,7 @@ void fault_interrupt(struct core *core)
 {
     uintptr_t entry = (uintptr_t)core->launch->kernel.entry;
     struct sigaction current;
-    if (sigaction(SIGSEGV, NULL, &current) == 0 && current.sa_sigaction == dispatch_fault && !is_ours(entry))
+    if (sigaction(SIGSEGV, NULL, &current) == 0 && current.sa_sigaction == dispatch_fault && !is_ours(entry) &&
+        !is_traced())
         pthread_sigqueue(core->activity.thread, SIGSEGV, (union sigval){.sival_ptr = (void *)module_at(entry)});
 }

@@ -12,7 +12,8 @@ void fault_handler_install(uint64_t window_base, uint64_t window_size);
 /* Gives the calling thread a stack for the handler, so that a kernel's stack overflow is explained too. */
 void fault_prepare_thread(void);
 
-/* Asks a stopping core to leave even if it loops without calling acsim. It may take several tries. */
+/* Reaches a core that loops without calling acsim. If its launch is stopping it leaves, which may take several tries;
+ * otherwise it adds to its spin_samples. Does nothing under a debugger, which would stop at the signal. */
 void fault_interrupt(struct core *core);
 
 #endif

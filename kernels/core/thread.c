@@ -5,6 +5,13 @@
 
 enum { STACK_SIZE = 8 << 20 };
 
+static atomic_uint thread_count;
+
+uint32_t background_thread_count(void)
+{
+    return thread_count;
+}
+
 bool start_background_thread(const char *name, void *(*main)(void *), void *argument)
 {
     static const int synchronous[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGPROF};
@@ -23,6 +30,7 @@ bool start_background_thread(const char *name, void *(*main)(void *), void *argu
     if (started) {
         pthread_setname_np(thread, name);
         pthread_detach(thread);
+        thread_count++;
     }
     return started;
 }

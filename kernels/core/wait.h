@@ -46,10 +46,22 @@ struct poll_state {
     struct backoff backoff;
 };
 
+/* Glimpses of a core that makes no calls. A polling loop keeps coming back to the same state; a computation never does.
+ */
+enum { SPIN_SAMPLES = 8 };
+struct spin_samples {
+    uint64_t states[SPIN_SAMPLES];
+    uint32_t count;
+    atomic_uint progress; /* the core's, when they were taken */
+    atomic_uint repeats;  /* how many in a row had been seen before */
+    _Atomic(const void *) place;
+};
+
 /* What the executor's supervisor sees of a core. */
 struct core_activity {
     atomic_uint progress; /* moves whenever the core does something that is not waiting */
     pthread_t thread;
+    struct spin_samples spin; /* written by the core's own thread, in a signal handler */
 
     /* Written under the executor's lock. */
     bool blocked; /* only by the core itself */
