@@ -1,0 +1,63 @@
+/* Ranks as child processes, each with one registered buffer and a channel to every rank. */
+#ifndef SERVICE_RANKS_H
+#define SERVICE_RANKS_H
+
+#include "support/process.h"
+
+#include <acsim/acsim.h>
+#include <acsim/kernel.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_TEST_RANKS = 8 };
+
+struct mesh {
+    uint32_t rank;
+    uint32_t size;
+    acsim_device *device;
+    acsim_stream *stream;
+    acsim_group *group;
+    acsim_region *region;
+    acsim_channel *channels[MAX_TEST_RANKS];
+    acsim_addr handles[MAX_TEST_RANKS];
+    acsim_addr buffers[MAX_TEST_RANKS]; /* zeroed */
+};
+
+struct mesh_job {
+    uint32_t size;
+    size_t buffer_size;
+    uint32_t depth;
+    void (*body)(struct mesh *mesh);
+    int expected[MAX_TEST_RANKS]; /* each rank's exit status */
+};
+
+/* Runs the job and checks how its ranks end. Gives what they wrote to standard error. */
+const char *run_mesh(struct mesh_job job);
+
+/* Runs a kernel on one core, with the mesh as its argument, and waits for it. */
+acsim_status run_on_core(struct mesh *mesh, void (*kernel)(const void *mesh));
+
+/* In a kernel. */
+acsim_hcomm start_hcomm(void);
+void poll_until(acsim_addr word, uint64_t value);
+
+/* For ranks and kernels, which cannot use Criterion. */
+#define REQUIRE(condition)                                                                                             \
+    do {                                                                                                               \
+        if (!(condition)) {                                                                                            \
+            fprintf(stderr, "%s:%d: not true: %s (%s)\n", __FILE__, __LINE__, #condition, acsim_last_error());         \
+            _exit(99);                                                                                                 \
+        }                                                                                                              \
+    } while (0)
+#define MUST(call) REQUIRE((call) == ACSIM_OK)
+#define MUST_FAIL(call, status, fragment) REQUIRE((call) == (status) && strstr(acsim_last_error(), fragment))
+
+/* For tests. */
+#define assert_ok(call) cr_assert((call) == ACSIM_OK, "%s: %s", #call, acsim_last_error())
+#define expect_error(call, status, fragment)                                                                           \
+    cr_expect((call) == (status) && strstr(acsim_last_error(), fragment), "%s: %s", #call, acsim_last_error())
+#define expect_text(text, fragment) cr_expect(strstr(text, fragment) != NULL, "no \"%s\" in:\n%s", fragment, text)
+
+#endif
