@@ -192,8 +192,8 @@ static void report_stall(struct stream *stream)
     struct stall stall = {0};
     Acsim__Stall__Kind kind = !executor_find_stall(&stream->launch, &stall) || stall.duration_ns < STALL_NS
                                   ? ACSIM__STALL__KIND__KIND_NONE
-                              : stall.api ? ACSIM__STALL__KIND__KIND_WAITING
-                                          : ACSIM__STALL__KIND__KIND_SILENT;
+                              : stall.waiting ? ACSIM__STALL__KIND__KIND_WAITING
+                                              : ACSIM__STALL__KIND__KIND_SILENT;
     if (kind == stream->stall || !stream->object.handle)
         return;
     stream->stall = kind;
@@ -202,7 +202,7 @@ static void report_stall(struct stream *stream)
     if (stall.api)
         snprintf(text, sizeof text, "%s waits in %s for %s", stall.core, stall.api, stall.waits_for);
     else
-        snprintf(text, sizeof text, "%s is in a loop that makes no calls", stall.core);
+        snprintf(text, sizeof text, "%s %s", stall.core, stall.waiting ? "polls through a pointer" : "makes no calls");
     connection_notify(REQUEST(STALL, stall,
                               PB(Stall, stall, .stream = stream->object.handle, .kind = kind, .text = text,
                                  .site = site_message(site_of_call(stall.return_address), &site))),

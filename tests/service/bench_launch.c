@@ -42,7 +42,8 @@ static void launch_linked(void *blocks)
 static void launch_built_in(void *argument)
 {
     (void)argument;
-    MUST(acsim_launch_builtin(stream, "exp", &(acsim_exp_args){memory, memory + 256, 8, ACSIM_F32}, sizeof(acsim_exp_args)));
+    MUST(acsim_launch_builtin(stream, "exp", &(acsim_exp_args){memory, memory + 256, 8, ACSIM_F32},
+                              sizeof(acsim_exp_args)));
     MUST(acsim_synchronize(stream));
 }
 

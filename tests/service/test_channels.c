@@ -34,7 +34,8 @@ static void wrap_in_kernel(const void *args)
     for (int i = WORDS / 2; i < WORDS; i++)
         REQUIRE((i % 2 ? acsim_hcomm_write_notify(&hcomm, mesh->handles[1], remote + i, local + i, 8,
                                                   (char *)remote + NOTIFY_AT, i, ACSIM_HCOMM_DEFAULT)
-                       : acsim_hcomm_write(&hcomm, mesh->handles[1], remote + i, local + i, 8, ACSIM_HCOMM_DEFAULT)) == 0);
+                       : acsim_hcomm_write(&hcomm, mesh->handles[1], remote + i, local + i, 8, ACSIM_HCOMM_DEFAULT)) ==
+                0);
     REQUIRE(acsim_hcomm_drain(&hcomm, mesh->handles[1]) == 0);
 }
 
@@ -44,8 +45,9 @@ static void wrap(struct mesh *mesh)
     if (mesh->rank == 0) {
         fill_words(mesh, WORDS);
         for (acsim_addr at = 0; at < WORDS / 2 * 8; at += 8) {
-            MUST(at % 16 ? acsim_channel_write_notify(mesh->channels[1], remote + at, local + at, 8, remote + NOTIFY_AT, 1)
-                         : acsim_channel_write(mesh->channels[1], remote + at, local + at, 8));
+            MUST(at % 16
+                     ? acsim_channel_write_notify(mesh->channels[1], remote + at, local + at, 8, remote + NOTIFY_AT, 1)
+                     : acsim_channel_write(mesh->channels[1], remote + at, local + at, 8));
             MUST(acsim_channel_commit(mesh->channels[1]));
         }
         MUST(acsim_channel_drain(mesh->channels[1]));
@@ -66,7 +68,8 @@ static void overfill_in_kernel(const void *args)
     acsim_hcomm hcomm = start_hcomm();
     uint64_t *local = (uint64_t *)mesh->buffers[0], *remote = (uint64_t *)mesh->buffers[1];
     for (int i = DEPTH; i <= 2 * DEPTH; i++)
-        REQUIRE(acsim_hcomm_write(&hcomm, mesh->handles[1], remote + i, local + i, 8, DEFERRED) == (i < 2 * DEPTH ? 0 : -1));
+        REQUIRE(acsim_hcomm_write(&hcomm, mesh->handles[1], remote + i, local + i, 8, DEFERRED) ==
+                (i < 2 * DEPTH ? 0 : -1));
     REQUIRE(acsim_hcomm_commit(&hcomm, mesh->handles[1]) == 0 && acsim_hcomm_drain(&hcomm, mesh->handles[1]) == 0);
 }
 

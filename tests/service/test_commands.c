@@ -3,6 +3,7 @@
 
 #include <criterion/criterion.h>
 #include <jansson.h>
+#include <unistd.h>
 
 /* Private daemons go in the scratch folder too. */
 static void set_up(void)
@@ -28,7 +29,8 @@ Test(commands, the_demo_matches_its_reference_and_leaves_nothing_behind)
     build_program("client/examples/sharded_softmax.asc", "demo", "--npu-arch=dav-3510 -Wall -Wextra -Werror");
     struct command run = run_command("acsim run -n 4 ./demo");
     assert_status(run, 0);
-    cr_expect(occurrences(run.output, "matches the reference") == 4 && occurrences(run.output, "\n") == 4, "%s", run.output);
+    cr_expect(occurrences(run.output, "matches the reference") == 4 && occurrences(run.output, "\n") == 4, "%s",
+              run.output);
     run = run_command("acsim run -n 11 ./demo");
     assert_status(run, 0);
     cr_expect_str_empty(run_command("ls -A acsim").output);
@@ -37,7 +39,8 @@ Test(commands, the_demo_matches_its_reference_and_leaves_nothing_behind)
 Test(commands, plain_c_ranks_run_against_a_service)
 {
     build_program("client/examples/ring.c", "ring", "-Wall -Wextra -Werror");
-    struct command run = run_command("acsimd --background && for r in 0 1 2; do RANK=$r WORLD_SIZE=3 ./ring & done; wait");
+    struct command run =
+        run_command("acsimd --background && for r in 0 1 2; do RANK=$r WORLD_SIZE=3 ./ring & done; wait");
     expect_output(run, "rank 0 got \"hello from rank 2\"");
     expect_output(run, "rank 2 got \"hello from rank 1\"");
     run = run_command("acsimd --background");
@@ -126,7 +129,8 @@ Test(commands, status_shows_who_waits_for_what_and_starts_nothing)
     int devices = 0, line = 0;
     json_int_t bytes = 0;
     cr_expect(json_unpack(status, "{s:[{s:i, s:[{s:[{s:I, s:[{s:i}]}]}]}]}", "daemons", "devices", &devices, "clients",
-                          "ranks", "bytes", &bytes, "waits", "line", &line) == 0, "%s", run.output);
+                          "ranks", "bytes", &bytes, "waits", "line", &line) == 0,
+              "%s", run.output);
     cr_expect(devices == 3 && bytes == 3 << 20 && line > 0);
     json_decref(status);
     run = run_command("cat text");

@@ -35,7 +35,8 @@ static void send_chunk(struct transport via, uint32_t peer, int32_t *remote, con
         return;
     }
     acsim_channel *channel = via.mesh->channels[peer];
-    MUST(acsim_channel_write_notify(channel, (acsim_addr)remote, (acsim_addr)local, CHUNK_SIZE, (acsim_addr)notify, number));
+    MUST(acsim_channel_write_notify(channel, (acsim_addr)remote, (acsim_addr)local, CHUNK_SIZE, (acsim_addr)notify,
+                                    number));
     MUST(acsim_channel_commit(channel));
     MUST(acsim_channel_drain(channel));
 }

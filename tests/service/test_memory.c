@@ -31,7 +31,8 @@ Test(memory, copies_outside_an_allocation_are_refused_and_change_nothing)
     char bytes[101] = {0};
     assert_ok(acsim_malloc(open_device(), 100, &address));
     assert_ok(acsim_fill(address, 7, 100));
-    expect_error(acsim_write(address, bytes, 101), ACSIM_ERR_RANGE, "101 bytes at offset 0 run past an allocation of 100");
+    expect_error(acsim_write(address, bytes, 101), ACSIM_ERR_RANGE,
+                 "101 bytes at offset 0 run past an allocation of 100");
     expect_error(acsim_fill(address + 1, 0, SIZE_MAX), ACSIM_ERR_RANGE, "run past");
     expect_error(acsim_read(bytes, address - 1, 1), ACSIM_ERR_RANGE, "no live device allocation");
     expect_error(acsim_copy(address, (acsim_addr)bytes, 1), ACSIM_ERR_RANGE, "no live device allocation");

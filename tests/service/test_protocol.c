@@ -21,20 +21,26 @@ static struct rank bystander;
 
 static void write_bytes(struct rank rank, uint64_t offset, const void *bytes, size_t size)
 {
-    wire_must(rank.socket,
-              REQUEST(WRITE, write, PB(Write, write, .address = rank.memory + offset, .data = {size, (uint8_t *)bytes})));
+    wire_must(
+        rank.socket,
+        REQUEST(WRITE, write, PB(Write, write, .address = rank.memory + offset, .data = {size, (uint8_t *)bytes})));
 }
 
 static const void *read_bytes(struct rank rank, uint64_t offset, uint32_t size)
 {
-    return wire_must(rank.socket, REQUEST(READ, read, PB(Read, read, .address = rank.memory + offset, .size = size)))->data.data;
+    return wire_must(rank.socket, REQUEST(READ, read, PB(Read, read, .address = rank.memory + offset, .size = size)))
+        ->data.data;
 }
 
 static struct rank open_rank(void)
 {
     struct rank rank = {wire_open()};
-    rank.device = wire_must(rank.socket, REQUEST(DEVICE_OPEN, device_open, PB(DeviceOpen, device_open, .soc = "dav-2201")))->handle;
-    rank.memory = wire_must(rank.socket, REQUEST(ALLOCATE, allocate, PB(Allocate, allocate, .device = rank.device, .size = MEMORY_SIZE)))->address;
+    rank.device =
+        wire_must(rank.socket, REQUEST(DEVICE_OPEN, device_open, PB(DeviceOpen, device_open, .soc = "dav-2201")))
+            ->handle;
+    rank.memory = wire_must(rank.socket, REQUEST(ALLOCATE, allocate,
+                                                 PB(Allocate, allocate, .device = rank.device, .size = MEMORY_SIZE)))
+                      ->address;
     return rank;
 }
 
@@ -64,7 +70,8 @@ Test(protocol, a_plain_client_runs_a_built_in_kernel)
     uint64_t stream = wire_must(rank.socket, REQUEST(STREAM_CREATE, stream_create, PB_HANDLE(rank.device)))->handle;
     acsim_quant_args args = {rank.memory + 128, rank.memory, sizeof expected, ACSIM_F32, 2, 0.9f};
     wire_must(rank.socket,
-              REQUEST(LAUNCH, launch, PB(Launch, launch, .stream = stream, .name = "quant", .args = {sizeof args, (uint8_t *)&args})));
+              REQUEST(LAUNCH, launch,
+                      PB(Launch, launch, .stream = stream, .name = "quant", .args = {sizeof args, (uint8_t *)&args})));
     wire_must(rank.socket, REQUEST(SYNCHRONIZE, synchronize, PB(Synchronize, synchronize, .stream = stream)));
     cr_expect(memcmp(read_bytes(rank, 128, sizeof expected), expected, sizeof expected) == 0);
 }
@@ -77,8 +84,9 @@ struct end {
 static void connect_pair(const struct rank ranks[2], struct end ends[2])
 {
     for (uint32_t i = 0; i < 2; i++)
-        wire_send(ranks[i].socket, REQUEST(GROUP_JOIN, group_join,
-                                           PB(GroupJoin, group_join, .device = ranks[i].device, .name = "pair", .rank = i, .size = 2)));
+        wire_send(ranks[i].socket,
+                  REQUEST(GROUP_JOIN, group_join,
+                          PB(GroupJoin, group_join, .device = ranks[i].device, .name = "pair", .rank = i, .size = 2)));
     for (uint32_t i = 0; i < 2; i++) {
         uint64_t group = wire_receive(ranks[i].socket)->handle;
         Acsim__RegionRegister *whole = PB(RegionRegister, region_register, .device = ranks[i].device,
@@ -86,8 +94,8 @@ static void connect_pair(const struct rank ranks[2], struct end ends[2])
         uint64_t region = wire_must(ranks[i].socket, REQUEST(REGION_REGISTER, region_register, whole))->handle;
         Acsim__ChannelsOpen__End *end =
             PB(ChannelsOpen__End, channels_open__end, .peer = 1 - i, .n_regions = 1, .regions = &region, .depth = 2);
-        wire_send(ranks[i].socket,
-                  REQUEST(CHANNELS_OPEN, channels_open, PB(ChannelsOpen, channels_open, .group = group, .n_ends = 1, .ends = &end)));
+        wire_send(ranks[i].socket, REQUEST(CHANNELS_OPEN, channels_open,
+                                           PB(ChannelsOpen, channels_open, .group = group, .n_ends = 1, .ends = &end)));
     }
     for (int i = 0; i < 2; i++) {
         const Acsim__Channel *channel = wire_receive(ranks[i].socket)->channels->channels[0];
@@ -98,11 +106,12 @@ static void connect_pair(const struct rank ranks[2], struct end ends[2])
 
 static const Acsim__Reply *post(const struct rank ranks[2], struct end *end, uint64_t size, bool commit)
 {
-    Acsim__Post__Operation *operation =
-        PB(Post__Operation, post__operation, .kind = ACSIM__POST__OPERATION__KIND__KIND_WRITE_NOTIFY,
-           .remote = ranks[1].memory, .local = ranks[0].memory, .size = size, .notify = ranks[1].memory + 128, .value = 5);
-    return wire_ask(ranks[0].socket, REQUEST(POST, post, PB(Post, post, .channel = end->channel, .token = &end->token,
-                                                            .n_operations = 1, .operations = &operation, .commit = commit)));
+    Acsim__Post__Operation *operation = PB(
+        Post__Operation, post__operation, .kind = ACSIM__POST__OPERATION__KIND__KIND_WRITE_NOTIFY,
+        .remote = ranks[1].memory, .local = ranks[0].memory, .size = size, .notify = ranks[1].memory + 128, .value = 5);
+    return wire_ask(ranks[0].socket, REQUEST(POST, post,
+                                             PB(Post, post, .channel = end->channel, .token = &end->token,
+                                                .n_operations = 1, .operations = &operation, .commit = commit)));
 }
 
 Test(protocol, plain_clients_exchange_data_and_a_wrong_token_moves_none)
@@ -120,7 +129,8 @@ Test(protocol, plain_clients_exchange_data_and_a_wrong_token_moves_none)
     wire_must(ranks[0].socket, REQUEST(POST, post, PB(Post, post, .channel = ends[0].channel, .commit = true)));
     wire_must(ranks[0].socket, drain);
     wire_must(ranks[1].socket, REQUEST(WAIT_NOTIFY, wait_notify,
-                                       PB(WaitNotify, wait_notify, .channel = ends[1].channel, .address = ranks[1].memory + 128, .value = 5)));
+                                       PB(WaitNotify, wait_notify, .channel = ends[1].channel,
+                                          .address = ranks[1].memory + 128, .value = 5)));
     cr_expect_str_eq(read_bytes(ranks[1], 0, 6), "first");
 
     write_bytes(ranks[0], 0, "wrong", 6);
@@ -133,13 +143,17 @@ Test(protocol, plain_clients_exchange_data_and_a_wrong_token_moves_none)
 Test(protocol, another_clients_handles_and_memory_are_out_of_reach)
 {
     int socket = wire_open();
-    expect_refusal(wire_ask(socket, REQUEST(DESTROY, destroy, PB(Destroy, destroy, .handle = bystander.device, .kind = "device"))),
-                   CODE(HANDLE), "no device");
+    expect_refusal(
+        wire_ask(socket, REQUEST(DESTROY, destroy, PB(Destroy, destroy, .handle = bystander.device, .kind = "device"))),
+        CODE(HANDLE), "no device");
     expect_refusal(wire_ask(socket, REQUEST(FREE, free, PB_ADDRESS(bystander.memory))), CODE(RANGE), "no live device");
-    expect_refusal(wire_ask(socket, REQUEST(WRITE, write, PB(Write, write, .address = bystander.memory, .data = {1, (uint8_t *)"x"}))),
-                   CODE(RANGE), "no live device");
-    expect_refusal(wire_ask(socket, REQUEST(READ, read, PB(Read, read, .address = bystander.memory, .size = UINT32_MAX))),
-                   CODE(LIMIT), "1048576 bytes");
+    expect_refusal(
+        wire_ask(socket,
+                 REQUEST(WRITE, write, PB(Write, write, .address = bystander.memory, .data = {1, (uint8_t *)"x"}))),
+        CODE(RANGE), "no live device");
+    expect_refusal(
+        wire_ask(socket, REQUEST(READ, read, PB(Read, read, .address = bystander.memory, .size = UINT32_MAX))),
+        CODE(LIMIT), "1048576 bytes");
     expect_refusal(wire_ask(socket, PB(Request, request)), CODE(UNSUPPORTED), "empty, or unknown");
 }
 
@@ -172,7 +186,8 @@ Test(protocol, a_broken_frame_ends_only_that_connection)
 /* Every kind of request, with small numbers in its fields: those are what live handles look like. */
 Test(protocol, random_requests_leave_the_daemon_sound_and_its_memory_free)
 {
-    uint64_t seed = 3, used = wire_must(bystander.socket, REQUEST(MEMORY_USAGE, memory_usage, PB_EMPTY()))->memory->used;
+    uint64_t seed = 3,
+             used = wire_must(bystander.socket, REQUEST(MEMORY_USAGE, memory_usage, PB_EMPTY()))->memory->used;
     for (int round = 0; round < 200; round++) {
         struct rank rank = open_rank();
         for (int i = 0; i < 60; i++) {

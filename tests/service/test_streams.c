@@ -151,8 +151,10 @@ Test(streams, built_in_kernels_chain_between_asynchronous_copies)
     acsim_addr data;
     assert_ok(acsim_malloc(device, sizeof input, &data));
     assert_ok(acsim_write_async(stream, data, input, sizeof input));
-    assert_ok(acsim_launch_builtin(stream, "exp", &(acsim_exp_args){data, data, COUNT, ACSIM_F32, 10}, sizeof(acsim_exp_args)));
-    assert_ok(acsim_launch_builtin(stream, "sum", &(acsim_sum_args){words, data, ROWS, LENGTH, 0, ACSIM_F32}, sizeof(acsim_sum_args)));
+    assert_ok(acsim_launch_builtin(stream, "exp", &(acsim_exp_args){data, data, COUNT, ACSIM_F32, 10},
+                                   sizeof(acsim_exp_args)));
+    assert_ok(acsim_launch_builtin(stream, "sum", &(acsim_sum_args){words, data, ROWS, LENGTH, 0, ACSIM_F32},
+                                   sizeof(acsim_sum_args)));
     assert_ok(acsim_read_async(stream, sums, words, sizeof sums));
     assert_ok(acsim_synchronize(stream));
     for (int row = 0; row < ROWS; row++)

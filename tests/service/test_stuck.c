@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 
-TestSuite(stuck, .init = daemon_start, .fini = daemon_stop, .timeout = 120);
+TestSuite(stuck, .init = daemon_start, .fini = daemon_stop, .timeout = 40);
 
 enum { BUFFER_SIZE = 32 << 20, KILLED = 128 + SIGKILL };
 
@@ -36,7 +36,8 @@ static void write_until_refused(const void *args)
 
 static acsim_status write_over_socket(struct mesh *mesh, uint32_t peer)
 {
-    MUST(acsim_channel_write(mesh->channels[peer], mesh->buffers[peer] + 64, mesh->buffers[mesh->rank] + 64, BUFFER_SIZE / 4));
+    MUST(acsim_channel_write(mesh->channels[peer], mesh->buffers[peer] + 64, mesh->buffers[mesh->rank] + 64,
+                             BUFFER_SIZE / 4));
     return acsim_channel_commit(mesh->channels[peer]);
 }
 
@@ -53,7 +54,8 @@ static void die_mid_transfer(struct mesh *mesh)
                   "rank 0 of group \"mesh\" has died");
         break;
     case 2:
-        while ((status = write_over_socket(mesh, 0)) == ACSIM_OK && (status = acsim_channel_drain(mesh->channels[0])) == ACSIM_OK) {
+        while ((status = write_over_socket(mesh, 0)) == ACSIM_OK &&
+               (status = acsim_channel_drain(mesh->channels[0])) == ACSIM_OK) {
         }
         MUST_FAIL(status, ACSIM_ERR_PEER_LOST, "[peer-lost]");
         break;
@@ -118,7 +120,8 @@ enum { SLOW_US = 900000 };
 
 static void signal_rank_0(struct mesh *mesh)
 {
-    MUST(acsim_channel_write_notify(mesh->channels[0], mesh->buffers[0], mesh->buffers[mesh->rank], 0, mesh->buffers[0], 1));
+    MUST(acsim_channel_write_notify(mesh->channels[0], mesh->buffers[0], mesh->buffers[mesh->rank], 0, mesh->buffers[0],
+                                    1));
     MUST(acsim_channel_commit(mesh->channels[0]));
     MUST(acsim_channel_drain(mesh->channels[0]));
 }

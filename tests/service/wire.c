@@ -66,8 +66,8 @@ const Acsim__Reply *wire_ask(int socket, Acsim__Request *request)
 const Acsim__Reply *wire_must(int socket, Acsim__Request *request)
 {
     const Acsim__Reply *reply = wire_ask(socket, request);
-    if (reply->result_case == ACSIM__REPLY__RESULT_ERROR)
-        cr_fatal("%s", reply->error->message);
+    bool failed = reply->result_case == ACSIM__REPLY__RESULT_ERROR;
+    cr_assert(!failed, "%s", failed ? reply->error->message : "");
     return reply;
 }
 
