@@ -75,6 +75,23 @@ Test(forwarding, bursts_and_padding)
     EXPECT_VALUES(t.ub + 256 + 32 + 16, 96, 305);
 }
 
+Test(forwarding, a_length_too_wide_for_its_field_is_reported_before_it_is_cut)
+{
+    static float gm[20000];
+    const auto copy = [](auto params) {
+        return run_kernel([&] {
+            GlobalTensor<float> tensor;
+            tensor.SetGlobalBuffer(gm);
+            params.blockLen = sizeof gm;
+            params.dstStride = -1; // of no account with one burst
+            DataCopyPad(tensor, LocalTensor<float>(TPosition::VECOUT, 0, 20000), params);
+        });
+    };
+    const run_result narrow = copy(DataCopyParams()), wide = copy(DataCopyExtParams());
+    expect_finding(narrow, "bad-argument", "blockLen is 80000, outside 0..65535");
+    expect_clean(wide);
+}
+
 Test(forwarding, layouts)
 {
     Tensors t;

@@ -19,6 +19,7 @@ typedef struct acsim_bursts {
     int64_t length;
     int64_t src_gap;
     int64_t dst_gap;
+    bool in_16_bits; /* given as DataCopyParams, whose fields hold no more */
 } acsim_bursts;
 
 /* DataCopy with DataCopyParams: the length and the gaps count 32-byte blocks. */

@@ -163,8 +163,10 @@ static void copy_blocks(struct core *core, struct operand *operands, acsim_burst
         return;
     require_range(core, "blockCount", bursts.count, 0, MAX_BURSTS);
     require_range(core, "blockLen", bursts.length, 0, MAX_BLOCK_FIELD);
-    require_range(core, "srcGap", bursts.src_gap, 0, MAX_BLOCK_FIELD);
-    require_range(core, "dstGap", bursts.dst_gap, 0, MAX_BLOCK_FIELD);
+    if (bursts.count > 1) {
+        require_range(core, "srcGap", bursts.src_gap, 0, MAX_BLOCK_FIELD);
+        require_range(core, "dstGap", bursts.dst_gap, 0, MAX_BLOCK_FIELD);
+    }
     if (!bursts.count || !bursts.length)
         return;
     int64_t size = bursts.length * BLOCK_SIZE;
@@ -209,13 +211,15 @@ static bool accept_byte_bursts(struct core *core, acsim_memory to, acsim_memory 
         core_fail(core, FINDING_UNSUPPORTED, "acsim implements this call only for UB");
     require_element_size(core, element_size);
     require_range(core, "blockCount", bursts.count, 0, MAX_BURSTS);
-    require_range(core, "blockLen", bursts.length, 0, MAX_BURST_BYTES);
+    require_range(core, "blockLen", bursts.length, 0, bursts.in_16_bits ? MAX_BLOCK_FIELD : MAX_BURST_BYTES);
     if (bursts.length % element_size)
         core_fail(core, FINDING_BAD_ARGUMENT, "blockLen is %" PRId64 " bytes, which is not whole elements of %u",
                   bursts.length, element_size);
     if (bursts.count > 1) {
         bool wide = core->chip->arch == ACSIM_DAV_3510, inwards = from == ACSIM_GM;
         int64_t gm_most = wide ? MAX_GM_STRIDE_3510 : UINT32_MAX, ub_most = wide ? MAX_BLOCK_FIELD : UINT32_MAX;
+        if (bursts.in_16_bits)
+            gm_most = ub_most = MAX_BLOCK_FIELD;
         require_range(core, "srcStride", bursts.src_gap, wide && inwards ? -bursts.length : 0,
                       inwards ? gm_most : ub_most);
         require_range(core, "dstStride", bursts.dst_gap, 0, inwards ? ub_most : gm_most);

@@ -20,7 +20,8 @@ template <class T> ACSIM_FORWARD T from_raw_bits(uint64_t bits)
 
 template <class Params> ACSIM_FORWARD acsim_bursts bursts_of(const Params &params)
 {
-    return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
+    return {params.blockCount, params.blockLen, params.srcStride, params.dstStride,
+            std::is_same_v<Params, AscendC::DataCopyParams>};
 }
 
 template <class T, AscendC::PaddingMode mode> constexpr bool is_compact()

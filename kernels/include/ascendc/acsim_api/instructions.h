@@ -8,11 +8,13 @@
 
 #include <acsim/reduce.h>
 
-// Defines a function that forwards to a shape, for calls with at least `least` arguments.
+// Defines a function that forwards to a shape, for calls with at least `least` arguments. The shape is instantiated
+// only by a call.
 #define ACSIM_INSTRUCTION(name, least, ...)                                                                            \
-    template <class... Args, acsim::require<(sizeof...(Args) >= least)> = 0> ACSIM_FORWARD void name(Args... args)     \
+    template <class... Args, class Shape = std::enable_if_t<(sizeof...(Args) >= least), acsim::shapes::__VA_ARGS__>>   \
+    ACSIM_FORWARD void name(Args... args)                                                                              \
     {                                                                                                                  \
-        acsim::shapes::__VA_ARGS__::call(#name, args...);                                                              \
+        Shape::call(#name, args...);                                                                                   \
     }
 
 // clang-format off

@@ -120,11 +120,7 @@ ACSIM_FORWARD void dcci(const volatile void *address, uint64_t lines, uint64_t m
 
 // The argument after the pointers is a stream id, which changes no value.
 #define ACSIM_BURSTS int64_t count, int64_t length, int64_t src_gap, int64_t dst_gap
-#define ACSIM_BURSTS_GIVEN                                                                                             \
-    acsim_bursts                                                                                                       \
-    {                                                                                                                  \
-        count, length, src_gap, dst_gap                                                                                \
-    }
+#define ACSIM_BURSTS_GIVEN (acsim_bursts{count, length, src_gap, dst_gap, false})
 ACSIM_FORWARD void copy_gm_to_ubuf(void *dst, const void *src, uint8_t, ACSIM_BURSTS)
 {
     ACSIM_AS_SELF(acsim_copy_in_blocks(acsim::in_ub(dst), src, 1, ACSIM_BURSTS_GIVEN));

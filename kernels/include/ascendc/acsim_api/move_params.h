@@ -34,32 +34,33 @@ enum class BlockMode : uint8_t {
     BLOCK_MODE_DEPTHWISE
 };
 
+// The device's fields have 16 bits. These have 32, so that a value too large is reported and not cut short.
 struct DataCopyParams {
     DataCopyParams() = default;
-    constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t src_gap, uint16_t dst_gap)
+    constexpr DataCopyParams(uint32_t count, uint32_t length, uint32_t src_gap, uint32_t dst_gap)
         : blockCount(count), blockLen(length), srcGap(src_gap), dstGap(dst_gap)
     {
     }
-    uint16_t blockCount = 1;
-    uint16_t blockLen = 0;
+    uint32_t blockCount = 1;
+    uint32_t blockLen = 0;
     union {
-        uint16_t srcGap = 0;
-        uint16_t srcStride;
+        uint32_t srcGap = 0;
+        uint32_t srcStride;
     };
     union {
-        uint16_t dstGap = 0;
-        uint16_t dstStride;
+        uint32_t dstGap = 0;
+        uint32_t dstStride;
     };
 };
 
 struct DataCopyExtParams {
-    uint16_t blockCount = 1;
+    uint32_t blockCount = 1;
     uint32_t blockLen = 0;
     acsim::byte_gap srcStride = 0;
     acsim::byte_gap dstStride = 0;
     uint32_t rsv = 0;
     DataCopyExtParams() = default;
-    constexpr DataCopyExtParams(uint16_t count, uint32_t length, acsim::byte_gap src_gap, acsim::byte_gap dst_gap,
+    constexpr DataCopyExtParams(uint32_t count, uint32_t length, acsim::byte_gap src_gap, acsim::byte_gap dst_gap,
                                 uint32_t reserved)
         : blockCount(count), blockLen(length), srcStride(src_gap), dstStride(dst_gap), rsv(reserved)
     {

@@ -149,12 +149,12 @@ ACSIM_FORWARD void asc_copy_ub2ub(void *dst, const void *src, ACSIM_BURSTS)
 
 template <class T> ACSIM_FORWARD void asc_copy_ub2gm_align(T *dst, const T *src, uint32_t size)
 {
-    ACSIM_AS_SELF(acsim_copy_out_bytes(dst, acsim::in_ub(src), sizeof(T), {1, size, 0, 0}, false));
+    ACSIM_AS_SELF(acsim_copy_out_bytes(dst, acsim::in_ub(src), sizeof(T), {1, size, 0, 0, false}, false));
 }
 
 template <class T> ACSIM_FORWARD void asc_copy_gm2ub_align(T *dst, const T *src, uint32_t size)
 {
-    ACSIM_AS_SELF(acsim_copy_in_bytes(acsim::in_ub(dst), src, sizeof(T), {1, size, 0, 0}, {}));
+    ACSIM_AS_SELF(acsim_copy_in_bytes(acsim::in_ub(dst), src, sizeof(T), {1, size, 0, 0, false}, {}));
 }
 
 // dav-3510's burst forms have other parameters and units, and are not implemented.
