@@ -31,6 +31,7 @@ subdir('proto')
 subdir('kernels')
 subdir('daemon')
 subdir('client')
+alias_target('product', acsimd, acsim, libacsim)
 if get_option('tests')
   subdir('tests')
 endif

@@ -1,4 +1,4 @@
-executable('acsimd',
+acsimd = executable('acsimd',
   files('builtin_task.c', 'call.c', 'channel.c', 'client.c', 'deadlock.c', 'event.c', 'finding.c', 'group.c', 'job.c', 'log.c',
     'main.c', 'memory.c', 'object.c', 'rank.c', 'region.c', 'requests.c', 'server.c', 'slab.c', 'status.c', 'stream.c',
     'transfer.c', 'waits.c', 'window.c'),
