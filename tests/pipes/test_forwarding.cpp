@@ -3,6 +3,7 @@
 
 #include "pipes/recorder.h"
 
+#include <cmath>
 #include <criterion/criterion.h>
 #include <stdio.h>
 #include <string.h>
@@ -282,6 +283,8 @@ Test(forwarding, scalar_helpers)
     cr_expect((Cast<float, int32_t, RoundMode::CAST_FLOOR>(-0.5F) == -1));
     cr_expect((ScalarCast<float, half, RoundMode::CAST_ODD>(2048.5F) == 2050));
     cr_expect(Cast(Cast(257.0F)) == 256 && ToFloat(ToBfloat16(259.0F)) == 260);
+
+    cr_expect(std::fabs(half(-2.5)) == 2.5F && std::sqrt(half(9)) == 3 && std::isinf(AfInfinity<half>()));
 
     int16_t word = 0;
     WriteGmByPassDCache<int16_t>(&word, -3);

@@ -64,6 +64,21 @@ auto operator<<(Stream &&stream, T value) -> decltype(stream.flush())
 {
     return stream << static_cast<float>(value);
 }
+
+// The device's half promotes to float, so host code that checks results passes it to <cmath>. _Float16 does not.
+namespace std
+{
+#define ACSIM_PROMOTING(name, builtin)                                                                                 \
+    template <class T, acsim::require<is_same_v<T, half>> = 0> auto name(T value)                                      \
+    {                                                                                                                  \
+        return __builtin_##builtin(static_cast<float>(value));                                                         \
+    }
+// clang-format off
+ACSIM_PROMOTING(abs, fabsf) ACSIM_PROMOTING(fabs, fabsf) ACSIM_PROMOTING(sqrt, sqrtf) ACSIM_PROMOTING(exp, expf)
+ACSIM_PROMOTING(log, logf) ACSIM_PROMOTING(isnan, isnan) ACSIM_PROMOTING(isinf, isinf) ACSIM_PROMOTING(isfinite, isfinite)
+#undef ACSIM_PROMOTING
+} // namespace std
+// clang-format on
 #else
 using half = acsim::float16<ACSIM_F16>;
 #endif
