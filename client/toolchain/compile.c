@@ -65,6 +65,8 @@ static void add_preprocessor_flags(struct words *command, const struct job *job)
     SCOPED char *file = dependency_file(job);
     if (file)
         add_formatted(command, "-MF%s", file);
+    if (job->precompiled && options->dependencies.count) /* g++ 12 crashes on this flag by itself */
+        add_word(command, "-fpch-deps");
     if (file && !options->has_dependency_target && !options->only_dependencies)
         add_formatted(command, "-MQ%s", job->target);
 }
@@ -74,7 +76,7 @@ static void add_dialect(struct words *command, const struct job *job)
     add_split(command, "-x c++ -include");
     if (job->precompiled) {
         add_word(command, job->precompiled);
-        add_split(command, "-fpch-preprocess -fpch-deps");
+        add_word(command, "-fpch-preprocess");
     } else {
         add_formatted(command, "%s/acsim_api/prelude.h", installation()->vendor_include);
     }

@@ -3,6 +3,7 @@
 
 #include <criterion/criterion.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 TestSuite(driver, .init = scratch_enter, .fini = scratch_leave, .timeout = 240);
@@ -145,10 +146,13 @@ Test(driver, the_precompiled_header_changes_nothing_and_can_be_deleted)
     write_source("set.asc", "#define TILING_KEY_VAR 3\n#include \"kernel_operator.h\"\n"
                             "#ifdef ACSIM_KEY_AT_RUN_TIME\n#error\n#endif\n");
     write_source("plain.asc", "#include \"kernel_operator.h\"\nAscendC::TPipe *pipe;\n");
-    struct command build =
-        succeed("export XDG_CACHE_HOME=\"$PWD/a cache\"; for i in 1 2; do "
-                "acsim cc -O0 -MD -MP -Werror -c plain.asc || exit; done; ls 'a cache'/acsim/*/*.gch && "
-                "acsim cc -O0 -Werror -c set.asc && rm -r 'a cache' && make -q -f plain.d plain.o && "
-                "grep -c 'acsim_api/tensor.h' plain.d");
-    expect_output(build, "headers.h.gch");
+    setenv("XDG_CACHE_HOME", "a cache", 1);
+    succeed("for use in 1 2; do acsim cc -O0 -c plain.asc || exit; done; ls 'a cache'/acsim/*/headers.h.gch");
+
+    /* A second pass through the preprocessor would mean that the header was given up. */
+    struct command passes =
+        succeed("for flags in '' '-MD -MP -DOTHER'; do acsim cc -O0 -v $flags -c plain.asc 2>&1 | grep -c ' -E '; done");
+    cr_expect_str_eq(passes.output, "1\n1\n");
+    succeed("acsim cc -O0 -Werror -c set.asc");
+    succeed("rm -r 'a cache' && make -q -f plain.d plain.o && grep 'acsim_api/tensor.h' plain.d");
 }

@@ -4,5 +4,6 @@
 #include <cmath>
 #include <cstring>
 #include <iostream>
+#include <securec.h>
 #include <string>
 #include <vector>
