@@ -15,7 +15,7 @@ static void run(const void *untrusted)
     struct share tiles = share_of(round_up(src.size, TILE_SIZE) / TILE_SIZE);
     for (uint64_t at = tiles.first * TILE_SIZE; at < tiles.end * TILE_SIZE; at += TILE_SIZE) {
         uint64_t bytes = smaller(TILE_SIZE, src.size - at);
-        tile_load(x, args.src + at, size, one_burst(bytes));
+        tile_load(x, args.src + at, size, bytes / size);
         acsim_exp_taylor(args.type, y, x, &tmp, args.level, false, bytes / size);
         tile_store(args.dst + at, y, size, bytes / size);
     }

@@ -9,7 +9,7 @@ static void load_entries(acsim_local slot, uint64_t table, uint64_t channels, ui
                          uint32_t size)
 {
     uint64_t filled = smaller(length, channels) * size;
-    tile_load(slot, table + first * size, size, one_burst(filled));
+    tile_load(slot, table + first * size, size, filled / size);
     struct operand operands[] = {local_operand("entries", ACCESS_WRITE, slot, length * size),
                                  local_operand("entries", ACCESS_READ, slot, filled)};
     ISSUE_VECTOR(CORE_ENTER("quant"), FLOW_SHUFFLE, operands);
@@ -59,7 +59,7 @@ static void run(const void *untrusted)
             loaded = column;
         }
         length = entries.count = entries.offset_count = smaller(length, args.count - at);
-        tile_load(x, args.src + at * size, size, one_burst(length * size));
+        tile_load(x, args.src + at * size, size, length);
         if (args.channels)
             acsim_quant_channels(args.type, y, x, &tmp, &entries, length);
         else

@@ -1,41 +1,52 @@
+/* Unlike the other kernels, this one computes straight from GM. Its work is so light that a copy into UB would nearly
+ * double the time. */
 #include "builtin/tiles.h"
+#include "library/library.h"
 
 #include <string.h>
 
-/* A row longer than a tile is summed in pieces. Each holds a power of two of elements, so it is a branch of the
- * row's one tree. A branch has up to FAN_OUT pieces, whose sums wait in the slot of its depth. */
-enum { FAN_OUT = 64 };
-enum { SOURCE, RESULT, TMP, BRANCHES };
+/* A longer row is summed in pieces. Each holds a power of two of elements, so it is a branch of the row's one tree.
+ * A branch has up to FAN_OUT pieces, whose sums wait in the slot of its depth. */
+enum { PIECE_SIZE = 64 << 10, FAN_OUT = 64 };
+enum { RESULT, TMP, BRANCHES };
 
 struct job {
     acsim_dtype type;
     uint32_t size;
-    acsim_local x, y, tmp;
+    uint64_t stride; /* bytes */
+    acsim_local y;
 };
 
-static void sum_tile(const struct job *job, acsim_local tile, uint64_t rows, uint64_t length)
+/* This and the next leave their sums at the start of job->y. */
+static void sum_pieces(const struct job *job, uint64_t src, uint64_t bytes, uint32_t rows)
 {
-    acsim_sum(job->type, job->y, tile, &job->tmp, rows, round_up(length * job->size, BLOCK_SIZE) / job->size, length);
+    acsim_pipe_barrier(ACSIM_PIPE_ALL);
+    struct core *core = CORE_ENTER("sum");
+    struct operand operands[] = {local_operand("dst", ACCESS_WRITE, job->y, job->size),
+                                 gm_operand("src", ACCESS_READ, (const void *)src, bytes)};
+    operands[0].footprint.repeats = operands[1].footprint.repeats = rows;
+    operands[0].footprint.repeat_stride = job->size;
+    operands[1].footprint.repeat_stride = rows > 1 ? (int64_t)job->stride : 0;
+    CORE_ISSUE(core, ACSIM_PIPE_MTE2, FLOW_REPEATS, operands);
+    sum_rows(core, job->type, operands[0].data, &operands[1]);
 }
 
-/* Leaves the sum of `bytes` bytes from `src` at the start of job->y. */
 static void sum_branch(const struct job *job, uint64_t src, uint64_t bytes, uint32_t depth)
 {
-    if (bytes <= TILE_SIZE) {
-        tile_load(job->x, src, job->size, one_burst(bytes));
-        sum_tile(job, job->x, 1, bytes / job->size);
+    if (bytes <= PIECE_SIZE) {
+        sum_pieces(job, src, bytes, 1);
         return;
     }
-    uint64_t piece = TILE_SIZE, count = 0;
+    uint64_t piece = PIECE_SIZE, count = 0;
     while (piece * FAN_OUT < bytes)
         piece *= FAN_OUT;
-    acsim_local sums = tile_slot(BRANCHES + depth);
+    acsim_local sums = tile_slot(BRANCHES + depth), tmp = tile_slot(TMP);
     for (uint64_t at = 0; at < bytes; at += piece) {
         sum_branch(job, src + at, smaller(piece, bytes - at), depth + 1);
         const void *sum = acsim_local_element(job->y, 0, job->size, ACSIM_GET_VALUE);
         memcpy(acsim_local_element(sums, count++, job->size, ACSIM_SET_VALUE), sum, job->size);
     }
-    sum_tile(job, sums, 1, count);
+    acsim_sum(job->type, job->y, sums, &tmp, 1, FAN_OUT, count);
 }
 
 static uint32_t check_arguments(const acsim_sum_args *args)
@@ -55,19 +66,16 @@ static void run(const void *untrusted)
     acsim_sum_args args = *(const acsim_sum_args *)untrusted;
     args.stride = args.stride ? args.stride : args.length;
     uint32_t size = check_arguments(&args);
-    struct job job = {args.type, size, tile_slot(SOURCE), tile_slot(RESULT), tile_slot(TMP)};
+    struct job job = {args.type, size, args.stride * size, tile_slot(RESULT)};
 
     struct share share = share_of(args.rows);
-    uint64_t bytes = args.length * size, gap = (args.stride - args.length) * size;
+    uint64_t bytes = args.length * size;
     for (uint64_t row = share.first, rows; row < share.end; row += rows) {
-        uint64_t src = args.src + row * args.stride * size;
-        rows = gap > INT32_MAX ? 1 : larger(1, smaller(share.end - row, TILE_SIZE / round_up(bytes, BLOCK_SIZE)));
-        if (rows == 1) {
-            sum_branch(&job, src, bytes, 0);
-        } else {
-            tile_load(job.x, src, size, (acsim_bursts){(int64_t)rows, (int64_t)bytes, (int64_t)gap});
-            sum_tile(&job, job.x, rows, args.length);
-        }
+        rows = larger(1, smaller(smaller(share.end - row, TILE_SIZE / size), PIECE_SIZE / bytes));
+        if (rows == 1)
+            sum_branch(&job, args.src + row * job.stride, bytes, 0);
+        else
+            sum_pieces(&job, args.src + row * job.stride, bytes, rows);
         tile_store(args.dst + row * size, job.y, size, rows);
     }
 }

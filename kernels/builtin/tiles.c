@@ -52,10 +52,15 @@ acsim_local tile_slot(uint32_t index)
     return acsim_local_place(ACSIM_AT_VECCALC, (uint64_t)index * TILE_SIZE, TILE_SIZE);
 }
 
-void tile_load(acsim_local dst, uint64_t src, uint32_t element_size, acsim_bursts bursts)
+static acsim_bursts one_burst(uint64_t size)
+{
+    return (acsim_bursts){.count = 1, .length = (int64_t)size};
+}
+
+void tile_load(acsim_local dst, uint64_t src, uint32_t element_size, uint64_t count)
 {
     acsim_pipe_barrier(ACSIM_PIPE_ALL);
-    acsim_copy_in_bytes(dst, (const void *)src, element_size, bursts, (acsim_padding){0});
+    acsim_copy_in_bytes(dst, (const void *)src, element_size, one_burst(count * element_size), (acsim_padding){0});
     acsim_pipe_barrier(ACSIM_PIPE_ALL);
 }
 

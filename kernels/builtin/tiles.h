@@ -10,8 +10,8 @@
 
 extern const struct builtin_kernel builtin_exp, builtin_quant, builtin_sum;
 
-/* Bytes of input. A tile stays in the host's first cache, and the next arrives while it is computed on. */
-enum { TILE_SIZE = 8 << 10 };
+/* Bytes of input. Smaller tiles pay more for their calls, and larger ones leave the host's first cache. */
+enum { TILE_SIZE = 16 << 10 };
 
 struct gm_span {
     const char *name;
@@ -39,12 +39,7 @@ struct share share_of(uint64_t count);
 acsim_local tile_slot(uint32_t index);
 
 /* Both wait for the work before them, and the work after them waits too. */
-void tile_load(acsim_local dst, uint64_t src, uint32_t element_size, acsim_bursts bursts);
+void tile_load(acsim_local dst, uint64_t src, uint32_t element_size, uint64_t count);
 void tile_store(uint64_t dst, acsim_local src, uint32_t element_size, uint64_t count);
-
-static inline acsim_bursts one_burst(uint64_t size)
-{
-    return (acsim_bursts){.count = 1, .length = (int64_t)size};
-}
 
 #endif

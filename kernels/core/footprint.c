@@ -66,6 +66,12 @@ struct extent footprint_extent(const struct footprint *footprint)
 {
     if (footprint->run_size == 0)
         return (struct extent){0, 0};
+    /* Most are small and run forwards, and need no wide arithmetic. */
+    uint64_t sizes = footprint->run_size | (uint64_t)footprint->run_stride | (uint64_t)footprint->repeat_stride;
+    if (!footprint->lane_mask && !footprint->byte_limit && sizes < 1 << 28)
+        return (struct extent){0, (footprint->repeats ? footprint->repeats - 1 : 0) * footprint->repeat_stride +
+                                      (footprint->runs ? footprint->runs - 1 : 0) * footprint->run_stride +
+                                      (int64_t)footprint->run_size};
     wide repeat_size = (wide)footprint->run_size * (footprint->runs ? footprint->runs : 1);
     wide repeats = footprint->repeats ? footprint->repeats : 1, rest = 0;
     if (footprint->byte_limit && footprint->byte_limit / repeat_size < repeats) {

@@ -15,7 +15,7 @@ struct exp_job {
     const float *reciprocals;  /* 1/n for each n up to `level` */
 };
 
-/* `fractions` may be `src`, or NULL; it takes floats. */
+/* `dst` may be `src`. So may `fractions`, which is for floats and may be NULL. */
 SIMD_DECLARE(exp_loop, void,
              (const struct exp_job *job, uint8_t *dst, const uint8_t *src, uint8_t *fractions, size_t count));
 

@@ -12,4 +12,9 @@ struct operand library_scratch(struct core *core, const acsim_local *tmp, uint64
 /* On dav-2201 these calls are made of masked instructions, and end in normal mode with a full mask. */
 void library_leave(struct core *core);
 
+/* Sum's arithmetic, after core_issue: one result for each repeat of `src`, which is a run of up to LONGEST_ROW bytes.
+ */
+enum { LONGEST_ROW = 256 << 10 };
+void sum_rows(const struct core *core, acsim_dtype type, uint8_t *dst, const struct operand *src);
+
 #endif

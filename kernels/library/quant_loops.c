@@ -12,6 +12,13 @@ SIMD_INLINE f32v load_half(const uint8_t *values, size_t at, size_t size, bool s
     return size == 2 ? simd_load_f16(values + at * 2) : to_half(simd_load_f32(values + at * 4), saturating);
 }
 
+/* For small values. The sum has no bits for a fraction, so adding rounds, and its low bits are the integer. */
+SIMD_INLINE i32v nearest_integer(f32v x)
+{
+    f32v shifter = simd_splat(0x1.8p23F);
+    return (i32v)(x + shifter) - (i32v)shifter;
+}
+
 /* Float holds the product of two halves exactly, and rounds their sum so that rounding again to half is right. */
 SIMD_INLINE void quantise(struct quant_job job, size_t size, uint8_t *dst, const uint8_t *src, size_t count)
 {
@@ -23,7 +30,7 @@ SIMD_INLINE void quantise(struct quant_job job, size_t size, uint8_t *dst, const
             offset = load_half(job.offsets, i, size, job.saturating);
         f32v scaled = to_half(load_half(src, i, size, job.saturating) * scale, job.saturating);
         f32v shifted = simd_round_f16(scaled + offset);
-        simd_store_i8(dst + i, simd_to_i32(simd_rint(simd_saturate(shifted, 128))));
+        simd_store_i8(dst + i, nearest_integer(simd_saturate(shifted, 128)));
     }
 }
 

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* The sums of eight neighbours that a row as large as any UB leaves. */
-enum { PARTIAL_SUMS_SIZE = (256 << 10) / 8 };
+enum { PARTIAL_SUMS_SIZE = LONGEST_ROW / 8 };
 
 /* Sums each eight neighbours of a row of `size` bytes, padded with zeros to `padded_size`. */
 static void start_row(const struct tree *tree, uint8_t *sums, const uint8_t *row, size_t size, size_t padded_size)
@@ -22,8 +21,9 @@ static void start_row(const struct tree *tree, uint8_t *sums, const uint8_t *row
 }
 
 /* The upper levels of many rows are taken together, so that short rows fill the lanes too. */
-static void sum_rows(const struct tree *tree, uint8_t *dst, const struct operand *src)
+void sum_rows(const struct core *core, acsim_dtype type, uint8_t *dst, const struct operand *src)
 {
+    const struct tree *tree = tree_find(ACSIM_REDUCE_SUM, type, core->vector.saturating);
     const struct footprint *rows = &src->footprint;
     _Alignas(64) uint8_t sums[PARTIAL_SUMS_SIZE + TREE_SLACK];
     size_t padded_size = tree_width(larger(rows->run_size, REPEAT_SIZE)), sums_size = padded_size / 8;
@@ -64,6 +64,6 @@ void acsim_sum(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_l
     check_apart(core, &operands[0], &operands[2]);
     check_apart(core, &operands[1], &operands[2]);
 
-    sum_rows(tree_find(ACSIM_REDUCE_SUM, type, core->vector.saturating), operands[0].data, &operands[1]);
+    sum_rows(core, type, operands[0].data, &operands[1]);
     library_leave(core);
 }

@@ -45,7 +45,8 @@ static void compare(struct launch *launch, acsim_dtype type, size_t count)
 {
     const char *type_name = type == ACSIM_F16 ? "fp16" : "fp32";
     double seconds[] = {bench_time(launch_and_wait, launch), seconds_of("./tiled", launch->name, type_name, count)};
-    double numpy = seconds_of("/usr/bin/python3 \"$SOURCE/tests/library/numpy_peer.py\"", launch->name, type_name, count);
+    double numpy =
+        seconds_of("/usr/bin/python3 \"$SOURCE/tests/library/numpy_peer.py\"", launch->name, type_name, count);
     for (int i = 0; i < 2; i++) {
         char row[64];
         snprintf(row, sizeof row, "%s %s, 16 %s, %s", launch->name, type_name, count == LARGE ? "Mi" : "Ki",

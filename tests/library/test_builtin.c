@@ -5,7 +5,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-enum { SIZE = 2 << 20, UNTOUCHED = 0xa5 };
+enum { SIZE = 5 << 20, UNTOUCHED = 0xa5 };
 
 static uint8_t *src, *dst, *want, *entries;
 static uint64_t seed = 1;
@@ -69,8 +69,8 @@ Test(builtin, quant_takes_any_count_and_any_number_of_channels)
 
 Test(builtin, sum_is_one_tree_over_a_row_of_any_length)
 {
-    const uint32_t shapes[][3] = {{0, 4, 0},    {1, 1, 0},       {3000, 3, 0},  {700, 5, 9},   {21, 1024, 0},
-                                  {5, 2049, 0}, {3, 9001, 9100}, {1, 16384, 0}, {1, 300001, 0}};
+    const uint32_t shapes[][3] = {{0, 4, 0},    {1, 1, 0},       {3000, 3, 0},  {700, 5, 9},    {21, 1024, 0},
+                                  {5, 2049, 0}, {3, 9001, 9100}, {2, 70001, 0}, {1, 1100001, 0}};
     for (size_t i = 0; i < 2 * sizeof shapes / sizeof shapes[0]; i++) {
         acsim_dtype type = i % 2 ? ACSIM_F16 : ACSIM_F32;
         const uint32_t *shape = shapes[i / 2], stride = shape[2] ? shape[2] : shape[1];
@@ -108,7 +108,7 @@ Test(builtin, bad_arguments_are_refused_before_anything_is_written)
     } cases[] = {
         {"exp", &(acsim_exp_args){to, from, 8, 999, 9}, "bad-argument", "does not have it"},
         {"exp", &(acsim_exp_args){to, from, 8, ACSIM_F32, 256}, "bad-argument", "level is 256"},
-        {"exp", &(acsim_exp_args){to, from, SIZE / 4 + 1, ACSIM_F32, 9}, "gm-out-of-bounds", "room for 524288"},
+        {"exp", &(acsim_exp_args){to, from, SIZE / 4 + 1, ACSIM_F32, 9}, "gm-out-of-bounds", "room for 1310720"},
         {"exp", &(acsim_exp_args){to, from, 1ULL << 62, ACSIM_F32, 9}, "gm-out-of-bounds", "src needs"},
         {"exp", &(acsim_exp_args){to, 64, 8, ACSIM_F32, 9}, "gm-out-of-bounds", "no live device allocation"},
         {"exp", &(acsim_exp_args){to + 2, from, 8, ACSIM_F32, 9}, "misaligned", "dst"},

@@ -147,9 +147,10 @@ static void expect_exp(int chip, const struct call *c)
 Test(library, exp_matches_the_series_for_every_half)
 {
     uint64_t seed = 4;
-    for (uint32_t i = 0; i < 4 * 4; i++) {
+    /* By the third pass at one level and chip, results come from a table. */
+    for (uint32_t i = 0; i < 7 * 4; i++) {
         struct call call = call_of(ACSIM_F16, BATCH);
-        call.level = i < 8 ? 10 : 3;
+        call.level = i < 6 * 4 ? 10 : 3;
         ub_randomise(&seed);
         halves_from(i % 4 * BATCH);
         expect_exp((int)i / 4 % 2, &call);

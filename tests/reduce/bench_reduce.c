@@ -47,7 +47,8 @@ static void merge(void)
 
 #define REPEAT(reduction, lanes, order)                                                                                \
     acsim_reduce_repeats(ACSIM_REDUCE_##reduction, type, DST, 1, acsim_dense(SRC), lanes, ACSIM_##order)
-#define BLOCKS(reduction) acsim_reduce_blocks(ACSIM_REDUCE_##reduction, type, DST, 1, acsim_dense(SRC), first(256 / size))
+#define BLOCKS(reduction)                                                                                              \
+    acsim_reduce_blocks(ACSIM_REDUCE_##reduction, type, DST, 1, acsim_dense(SRC), first(256 / size))
 #define WHOLE(reduction) acsim_reduce_all(ACSIM_REDUCE_##reduction, type, DST, SRC, 8, TMP, acsim_count(count), true)
 #define PACK(pattern) acsim_gather_mask(type, DST, acsim_dense(SRC), &(acsim_selection){pattern, {SRC, 1, 1}, REPEATS})
 #define REPEAT_TYPES ACSIM_TYPES_FLOAT, ACSIM_REPEAT_TYPES_3510
@@ -95,7 +96,10 @@ static void merge(void)
         call;                                                                                                          \
     }
 JOBS(AS_STEP)
-AS_STEP(add, "Add", acsim_vector_binary(acsim_op_on(ACSIM_OP_ADD, ACSIM_I32), acsim_dense(DST), acsim_dense(SRC), acsim_dense(OFFSETS), acsim_count(TILE / 4)), 0)
+AS_STEP(add, "Add",
+        acsim_vector_binary(acsim_op_on(ACSIM_OP_ADD, ACSIM_I32), acsim_dense(DST), acsim_dense(SRC),
+                            acsim_dense(OFFSETS), acsim_count(TILE / 4)),
+        0)
 
 static const struct job {
     const char *name;
@@ -141,7 +145,8 @@ static void sweep(const void *args)
 int main(void)
 {
     for (int chip = 0; chip < 2; chip++) {
-        struct run_result result = run_kernel(sweep, &(bool){chip}, (struct run_options){.soc = chip ? "dav-3510" : "dav-2201"});
+        struct run_result result =
+            run_kernel(sweep, &(bool){chip}, (struct run_options){.soc = chip ? "dav-3510" : "dav-2201"});
         if (result.errors + result.warnings) {
             fprintf(stderr, "%s\n", result.message);
             return 1;

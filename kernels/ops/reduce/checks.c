@@ -81,9 +81,7 @@ void issue_vector(struct core *core, enum flow flow, struct operand *operands, u
 
 static struct extent span_of(const struct operand *operand)
 {
-    const struct footprint *shape = &operand->footprint;
-    bool one_run = shape->runs <= 1 && shape->repeats <= 1 && !shape->lane_mask;
-    struct extent extent = one_run ? (struct extent){0, (int64_t)shape->run_size} : footprint_extent(shape);
+    struct extent extent = footprint_extent(&operand->footprint);
     return (struct extent){operand->local.offset + extent.first, operand->local.offset + extent.end};
 }
 

@@ -32,50 +32,54 @@ SIMD_INLINE f32v join_integers(enum tree_type type, acsim_reduction reduction, f
     return reduction == ACSIM_REDUCE_MAX ? simd_select(greater, a, b) : simd_select(greater, b, a);
 }
 
-SIMD_INLINE f32v round_sum(enum tree_type type, f32v sum)
-{
-    if (type == TREE_F16_SATURATING)
-        sum = simd_saturate(sum, 65504);
-    return type == TREE_F32 ? sum : simd_round_f16(sum);
-}
-
-SIMD_INLINE f32v join_lanes(enum tree_type type, acsim_reduction reduction, f32v a, f32v b)
+/* A sum of halves is not rounded yet: storing it does that. */
+SIMD_INLINE f32v join(enum tree_type type, acsim_reduction reduction, f32v a, f32v b)
 {
     if (type == TREE_I32 || type == TREE_U32)
         return join_integers(type, reduction, a, b);
     if (reduction == ACSIM_REDUCE_SUM)
-        return round_sum(type, a + b);
+        return type == TREE_F16_SATURATING ? simd_saturate(a + b, 65504) : a + b;
     return reduction == ACSIM_REDUCE_MAX ? simd_max(a, b) : simd_min(a, b);
 }
 
-/* One level of the tree over the lanes of a and then b. */
-SIMD_INLINE f32v join(enum tree_type type, acsim_reduction reduction, f32v a, f32v b)
+SIMD_INLINE f32v join_near(enum tree_type type, acsim_reduction reduction, f32v a, f32v b)
 {
-    if (reduction == ACSIM_REDUCE_SUM && type != TREE_I32 && type != TREE_U32)
-        return round_sum(type, simd_pair_add(a, b));
-    return join_lanes(type, reduction, simd_evens(a, b), simd_odds(a, b));
+    f32v joined = join(type, reduction, simd_near(a, b, 0), simd_near(a, b, 1));
+    return size_of(type) == 2 && reduction == ACSIM_REDUCE_SUM ? simd_round_f16(joined) : joined;
 }
 
 SIMD_INLINE f32v join_four(enum tree_type type, acsim_reduction reduction, const uint8_t *src, size_t vector)
 {
-    f32v low = join(type, reduction, load(type, src, vector), load(type, src, vector + 1));
-    f32v high = join(type, reduction, load(type, src, vector + 2), load(type, src, vector + 3));
-    return join(type, reduction, low, high);
+    f32v low = join_near(type, reduction, load(type, src, vector), load(type, src, vector + 1));
+    f32v high = join_near(type, reduction, load(type, src, vector + 2), load(type, src, vector + 3));
+    return join_near(type, reduction, low, high);
 }
 
+/* The built-in sum reads GM, where the CPU's own prefetching falls a little short. */
+SIMD_INLINE void prefetch_ahead(const uint8_t *src, size_t at, size_t size)
+{
+    enum { DISTANCE = 1024, CACHE_LINE = 64 };
+    for (size_t line = 0; line < size; line += CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)src + at + line + DISTANCE));
+}
+
+/* A group of 1 joins src to dst. */
 SIMD_INLINE void fold(enum tree_type type, acsim_reduction reduction, size_t group, uint8_t *dst, const uint8_t *src,
                       size_t count)
 {
     for (size_t i = 0; i < count / SIMD_LANES; i++) {
-        f32v result;
-        if (group == 1)
-            result = join_lanes(type, reduction, load(type, dst, i), load(type, src, i));
-        else if (group == 2)
-            result = join(type, reduction, load(type, src, 2 * i), load(type, src, 2 * i + 1));
-        else
-            result = join(type, reduction, join_four(type, reduction, src, 8 * i),
-                          join_four(type, reduction, src, 8 * i + 4));
-        store(type, dst + i * SIMD_LANES * size_of(type), result);
+        f32v joined;
+        if (group == 1) {
+            joined = join(type, reduction, load(type, dst, i), load(type, src, i));
+        } else if (group == 2) {
+            f32v a = load(type, src, 2 * i), b = load(type, src, 2 * i + 1);
+            joined = join(type, reduction, simd_evens(a, b), simd_odds(a, b));
+        } else {
+            prefetch_ahead(src, 8 * i * SIMD_LANES * size_of(type), 8 * SIMD_LANES * size_of(type));
+            f32v a = join_four(type, reduction, src, 8 * i), b = join_four(type, reduction, src, 8 * i + 4);
+            joined = join(type, reduction, simd_far(a, b, 0), simd_far(a, b, 1));
+        }
+        store(type, dst + i * SIMD_LANES * size_of(type), joined);
     }
 }
 

@@ -120,10 +120,14 @@ SIMD_INLINE f32v simd_odds(f32v a, f32v b)
     return order_quarters(_mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1)));
 }
 
-SIMD_INLINE f32v simd_pair_add(f32v a, f32v b)
+SIMD_INLINE f32v simd_near(f32v a, f32v b, int which)
 {
-    return order_quarters(_mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0)) +
-                          _mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1)));
+    return which ? _mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1)) : _mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0));
+}
+
+SIMD_INLINE f32v simd_far(f32v a, f32v b, int which)
+{
+    return which ? _mm256_permute2f128_ps(a, b, 0x21) : _mm256_blend_ps(a, b, 0xf0);
 }
 
 SIMD_INLINE f64v simd_low_f64(f32v x)

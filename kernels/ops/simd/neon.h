@@ -136,11 +136,6 @@ SIMD_INLINE f32v simd_odds(f32v a, f32v b)
     return vuzp2q_f32(a, b);
 }
 
-SIMD_INLINE f32v simd_pair_add(f32v a, f32v b)
-{
-    return vpaddq_f32(a, b);
-}
-
 SIMD_INLINE f64v simd_low_f64(f32v x)
 {
     return vcvt_f64_f32(vget_low_f32(x));

@@ -135,11 +135,6 @@ SIMD_INLINE f32v simd_odds(f32v a, f32v b)
     return b;
 }
 
-SIMD_INLINE f32v simd_pair_add(f32v a, f32v b)
-{
-    return a + b;
-}
-
 SIMD_INLINE f64v simd_low_f64(f32v x)
 {
     return (f64v){x[0]};

@@ -65,8 +65,10 @@ SIMD_INLINE f32v simd_clamp(f32v x, float low, float high);
 /* The even lanes of a and then b, and the odd ones. */
 SIMD_INLINE f32v simd_evens(f32v a, f32v b);
 SIMD_INLINE f32v simd_odds(f32v a, f32v b);
-/* simd_evens + simd_odds: one level of a tree of neighbours. */
-SIMD_INLINE f32v simd_pair_add(f32v a, f32v b);
+/* The shuffles for three levels of a tree whose operation commutes; cheaper with AVX2, which works on halves of
+ * vectors. Two levels of `near` and then one of `far` leave the results in order. `which` picks an operand: 0 or 1. */
+SIMD_INLINE f32v simd_near(f32v a, f32v b, int which);
+SIMD_INLINE f32v simd_far(f32v a, f32v b, int which);
 SIMD_INLINE f64v simd_low_f64(f32v x);
 SIMD_INLINE f64v simd_high_f64(f32v x);
 SIMD_INLINE f32v simd_join_f64(f64v low, f64v high);
@@ -81,6 +83,18 @@ SIMD_INLINE f32v simd_lookup(const float *table, i32v index);
 #include "ops/simd/avx2.h"
 #else
 #include "ops/simd/neon.h"
+#endif
+
+#if SIMD_LANES < 8
+SIMD_INLINE f32v simd_near(f32v a, f32v b, int which)
+{
+    return which ? simd_odds(a, b) : simd_evens(a, b);
+}
+
+SIMD_INLINE f32v simd_far(f32v a, f32v b, int which)
+{
+    return simd_near(a, b, which);
+}
 #endif
 
 SIMD_INLINE f32v simd_splat(float x)
