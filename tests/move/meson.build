@@ -5,4 +5,11 @@ suites += {
   'dependencies': device_support,
 }
 
+suites += {
+  'name': 'move-3510',
+  'sources': files('test_forwarding_3510.cpp'),
+  'dependencies': device_support,
+  'args': ['-D__NPU_ARCH__=3510'],
+}
+
 benches += {'name': 'move', 'sources': files('bench_move.c'), 'dependencies': device_support}

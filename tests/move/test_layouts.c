@@ -61,6 +61,22 @@ Test(layouts, matrices_become_fractals_padded_with_zeros)
     check_property(to_nz, "dav-3510");
 }
 
+static void floats_to_l1(const void *args)
+{
+    acsim_local l1 = acsim_local_at(ACSIM_L1, NULL);
+    acsim_copy_in_nz(l1, args, 4, &(acsim_nd_to_nz){1, 2, 9, 0, 9, 2, 1, 0, true});
+    acsim_copy_out((void *)args, l1, 4, 32);
+}
+
+Test(layouts, fractals_in_l1_are_one_block_wide)
+{
+    float gm[32] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20};
+    float expected[32] = {1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15, 16, 17, 9, [24] = 18};
+    struct run_result result = run_kernel(floats_to_l1, gm, (struct run_options){.type = ACSIM_KERNEL_CUBE});
+    expect_clean(result);
+    cr_expect_arr_eq(gm, expected, sizeof gm);
+}
+
 static void to_nd(struct scene *s)
 {
     uint32_t size = 2 << pick(s, 0, 1), rows = pick(s, 1, 9), columns = 16 * pick(s, 1, 3);
