@@ -1,6 +1,7 @@
 suites += {
   'name': 'vector',
-  'sources': files('calls.c', 'numbers.c', 'test_refusals.c', 'test_rules.c', 'test_values.c', 'test_overloads.cpp'),
+  'sources': files('calls.c', 'numbers.c', 'test_footprints.c', 'test_refusals.c', 'test_rules.c',
+    'test_values.c', 'test_overloads.cpp'),
   'dependencies': reference_support,
 }
 # The two chips' headers define the same names differently, so they need a program each.

@@ -43,8 +43,8 @@
     X(ADD_RELU,      AddRelu,     BINARY, USUAL,   ADD_RELU,     T_REAL | T_I16, T_64)                                 \
     X(SUB_RELU,      SubRelu,     BINARY, USUAL,   SUB_RELU,     T_REAL | T_I16, T_64)                                 \
     X(ABS_SUB,       AbsSub,      BINARY, COUNTED, ABS_SUB,      0,              T_REAL)                               \
-    X(EXP_SUB,       ExpSub,      BINARY, OWN,     EXP_SUB,      0,              T_REAL)                               \
-    X(MUL_ADD_DST,   MulAddDst,   BINARY, MIXED,   ACCUMULATE,   T_REAL,         T_BF16 | T_64)                        \
+    X(EXP_SUB,       ExpSub,      BINARY, OWN,     EXP_SUB,      0,              T_F32)                                \
+    X(MUL_ADD_DST,   MulAddDst,   BINARY, MIXED,   ACCUMULATE,   T_REAL,         T_64)                                 \
     X(FUSED_MUL_ADD, FusedMulAdd, BINARY, USUAL,   MUL_ADD,      T_REAL,         T_BF16 | T_64)                        \
     X(MUL_ADD_RELU,  MulAddRelu,  BINARY, USUAL,   MUL_ADD_RELU, T_REAL,         T_64)                                 \
     X(ADD_RELU_CAST, AddReluCast, BINARY, MIXED,   ADD_RELU,     0,              0)                                    \

@@ -82,7 +82,7 @@ SIMD_INLINE f32v rsqrt_estimate(f32v x)
     X(ADD_RELU,            T_REAL,          relu(a + b))                                                               \
     X(SUB_RELU,            T_REAL,          relu(a - b))                                                               \
     X(ABS_SUB,             T_REAL,          simd_abs(a - b))                                                           \
-    X(EXP_SUB,             T_REAL,          FLUSHED(simd_exp(a - b)))                                                  \
+    X(EXP_SUB,             T_F32,           FLUSHED(simd_exp(a - b)))                                                  \
     X(ACCUMULATE,          T_REAL | T_BF16, HELD(a * b) + d)                                                           \
     X(MUL_ADD,             T_REAL | T_BF16, HELD(a * d) + b)                                                           \
     X(MUL_ADD_RELU,        T_REAL,          relu(HELD(a * d) + b))

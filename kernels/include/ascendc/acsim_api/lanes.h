@@ -16,8 +16,8 @@ constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 struct UnaryRepeatParams {
     constexpr UnaryRepeatParams() = default;
     ACSIM_FORWARD constexpr UnaryRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep,
-                                              bool half = false)
-        : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep), halfBlock(half)
+                                              bool inHalves = false)
+        : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep), halfBlock(inHalves)
     {
     }
 

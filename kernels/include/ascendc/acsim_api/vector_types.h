@@ -65,8 +65,8 @@ template <class T, class U> constexpr bool has_mask_form(acsim_op_id id)
     return is_maskable<U> || (id == ACSIM_OP_ADD_RELU_CAST && dtype_of<T> == ACSIM_F32);
 }
 
-template <class T> constexpr bool is_tensor = false;
-template <class T> constexpr bool is_tensor<AscendC::LocalTensor<T>> = true;
+template <class T> inline constexpr bool is_tensor = false;
+template <class T> inline constexpr bool is_tensor<AscendC::LocalTensor<T>> = true;
 
 // On dav-3510 the scalar may be either operand, and may be the first element of a tensor.
 template <class A, class B> constexpr bool scalar_is_first(const AscendC::BinaryConfig &config)
