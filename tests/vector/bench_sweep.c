@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 enum { ACSIM_VECTOR_SETS };
 enum { TILE_SIZE = 8 << 10, DST = 0, SRC0 = 9 << 10, SRC1 = 18 << 10, BITS = 27 << 10 };
@@ -60,22 +59,10 @@ static uint64_t fill(uint32_t offset, acsim_dtype type)
     return one;
 }
 
-/* The best of a few short batches, in CPU time: bench_time would take minutes over this many rows. */
 static double best_seconds(struct job *job, bool native)
 {
     simd_use_native(native);
-    const int calls = native ? 100 : 10;
-    double best = 1;
-    for (int batch = 0; batch < 5; batch++) {
-        struct timespec start, end;
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
-        for (int i = 0; i < calls; i++)
-            step(job);
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
-        double seconds = ((double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec)) / calls;
-        best = seconds < best ? seconds : best;
-    }
-    return best;
+    return bench_cpu_time(step, job);
 }
 
 static void measure(const char *name, struct job job, double size)

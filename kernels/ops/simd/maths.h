@@ -1,5 +1,5 @@
-/* exp and ln of floats. They work in double, to about 2^-45, so a few results in ten million are not the nearest
- * float, and those are its neighbour. Subnormals are kept. */
+/* exp and ln of floats. They work in double, to about 2^-45, so about one result in a million is not the nearest
+ * float but its neighbour. Subnormals are kept. */
 #ifndef OPS_SIMD_MATHS_H
 #define OPS_SIMD_MATHS_H
 

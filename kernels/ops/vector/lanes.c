@@ -216,8 +216,9 @@ void acsim_set_vector_mask(uint64_t high, uint64_t low)
 void acsim_set_vector_mask_first(int64_t lanes, uint32_t element_bits)
 {
     struct core *core = CORE_ENTER("SetVectorMask");
-    uint32_t count = checked_first(core, lanes, REPEAT_BITS / (element_bits < 8 ? 8 : element_bits));
-    set_mask(core, first_bits(count, 1), first_bits(count, 0));
+    checked_first(core, lanes, REPEAT_BITS / (element_bits < 8 ? 8 : element_bits));
+    /* Lanes beyond a repeat stay set, for an instruction on a narrower type. */
+    set_mask(core, first_bits(lanes, 1), first_bits(lanes, 0));
 }
 
 void acsim_reset_mask(void)
