@@ -3,6 +3,7 @@ libacsim_sources = []
 libacsim_includes = [include_directories('.')]
 subdir('lib')
 subdir('acl')
+subdir('hccl')
 subdir('toolchain/runtime')
 
 libacsim = shared_library('acsim', libacsim_sources,

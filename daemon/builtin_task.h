@@ -4,8 +4,6 @@
 
 #include "stream.h"
 
-void builtin_tasks_init(void);
-
 Acsim__Code builtin_task_queue(struct call *call, struct stream *stream, const Acsim__Launch *request);
 
 #endif

@@ -22,6 +22,7 @@ struct client {
     struct grant *revoked; /* in order, until the client lets go */
     uint32_t allocation_count;
     uint32_t task_count;
+    size_t collective_bytes;
     struct call *parked;
     uint32_t parked_count;
     size_t parked_size;

@@ -31,6 +31,7 @@ static void destroy_member(struct object *object)
     /* One that gives up waiting may come again. One that dies breaks the meeting, and frees the name for a new one. */
     group->seats[member->rank].state = died ? SEAT_DIED : group->formed ? SEAT_LEFT : SEAT_EMPTY;
     group->seats[member->rank].member = NULL;
+    collectives_member_leaves(member);
     while (member->channels)
         object_destroy(&member->channels->object);
     wait_list_wake(&member->channel_connected);
@@ -91,6 +92,15 @@ static Acsim__Code check_join(struct call *call, const Acsim__GroupJoin *request
     return CODE(OK);
 }
 
+/* The group's size if there is none. */
+static uint32_t first_empty_seat(const struct group *group)
+{
+    uint32_t rank = 0;
+    while (rank < group->size && group->seats[rank].state != SEAT_EMPTY)
+        rank++;
+    return rank;
+}
+
 static struct member *take_seat(struct call *call, const Acsim__GroupJoin *request)
 {
     struct rank *rank = object_find(call, &rank_type, request->device);
@@ -114,11 +124,13 @@ static struct member *take_seat(struct call *call, const Acsim__GroupJoin *reque
     }
     member->group = group;
     member->rank = request->rank;
-    group->seats[member->rank] = (struct seat){SEAT_TAKEN, member};
+    group->seats[member->rank] = (struct seat){SEAT_TAKEN, member, rank->device};
     if (!rank->has_joined)
         snprintf(rank->name, sizeof rank->name, "rank %u", member->rank);
     rank->has_joined = true;
-    if (++group->members == group->size) {
+    group->members++;
+    group->formed |= request->at_once;
+    if (first_empty_seat(group) == group->size) {
         group->formed = true;
         stop_forming(group);
         wait_list_wake(&group->changed);
@@ -148,11 +160,25 @@ Acsim__Code handle_group_join(struct call *call, const Acsim__GroupJoin *request
     if (!member)
         return call->failure;
     call->state = member->object.handle;
-    if (member->group->formed)
+    if (request->at_once || first_empty_seat(member->group) == member->group->size)
         return reply_handle(call, member->object.handle);
     if (wait_to_form(call, member) != CODE(OK))
         object_destroy(&member->object);
     return call->failure;
+}
+
+Acsim__Code handle_group_devices(struct call *call, const Acsim__Handle *request)
+{
+    struct member *member = member_find(call, request->handle);
+    if (!member)
+        return call->failure;
+    const struct group *group = member->group;
+    if (first_empty_seat(group) < group->size)
+        return wait_to_form(call, member);
+    uint32_t *devices = arena_allocate(&call->arena, group->size * sizeof *devices);
+    for (uint32_t rank = 0; devices && rank < group->size; rank++)
+        devices[rank] = group->seats[rank].device;
+    return devices ? reply_data(call, devices, group->size * sizeof *devices) : fail_no_memory(call);
 }
 
 static void complete_exchange(struct group *group)

@@ -2,6 +2,7 @@
 #ifndef DAEMON_GROUP_H
 #define DAEMON_GROUP_H
 
+#include "collective.h"
 #include "rank.h"
 
 enum { MAX_GROUP_SIZE = 1024, MAX_NAME_LENGTH = 255 };
@@ -11,7 +12,8 @@ enum seat_state { SEAT_EMPTY, SEAT_TAKEN, SEAT_LEFT, SEAT_DIED };
 struct seat {
     enum seat_state state;
     struct member *member; /* while taken */
-    bool contributed;      /* to the exchange under way */
+    uint32_t device;
+    bool contributed; /* to the exchange under way */
 };
 
 struct group {
@@ -19,7 +21,7 @@ struct group {
     uint64_t job;
     uint32_t size;
     uint32_t members;
-    bool formed;
+    bool formed; /* or joined at once, with seats still empty */
     struct wait_list changed;
 
     uint64_t exchanges; /* completed so far */
@@ -28,6 +30,8 @@ struct group {
     bool exchange_mismatched;
     uint8_t *gathering;
     uint8_t *gathered;
+
+    struct group_collectives collectives;
 
     struct group *prev, *next; /* while forming */
     struct seat seats[];
@@ -39,6 +43,7 @@ struct member {
     uint32_t rank;
     struct channel *channels;
     struct wait_list channel_connected;
+    struct member_collectives collectives;
 };
 
 extern const struct object_type member_type;
@@ -58,6 +63,7 @@ struct member *member_find(struct call *call, uint64_t handle);
 void groups_wake_forming(void);
 
 Acsim__Code handle_group_join(struct call *call, const Acsim__GroupJoin *request);
+Acsim__Code handle_group_devices(struct call *call, const Acsim__Handle *request);
 Acsim__Code handle_group_exchange(struct call *call, const Acsim__GroupExchange *request);
 
 #endif

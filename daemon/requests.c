@@ -38,6 +38,10 @@
     X(EVENT_SYNCHRONIZE, event_synchronize)                                                                            \
     X(GROUP_JOIN, group_join)                                                                                          \
     X(GROUP_EXCHANGE, group_exchange)                                                                                  \
+    X(GROUP_DEVICES, group_devices)                                                                                    \
+    X(COMMUNICATE, communicate)                                                                                        \
+    X(GROUP_DRAIN, group_drain)                                                                                        \
+    X(GROUP_CHECK, group_check)                                                                                        \
     X(REGION_REGISTER, region_register)                                                                                \
     X(CHANNELS_OPEN, channels_open)                                                                                    \
     X(POST, post)                                                                                                      \

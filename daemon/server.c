@@ -1,9 +1,10 @@
 #include "server.h"
 
-#include "builtin_task.h"
 #include "client.h"
+#include "collective.h"
 #include "endpoint.h"
 #include "log.h"
+#include "run.h"
 #include "stream.h"
 
 #include <errno.h>
@@ -153,7 +154,8 @@ void server_run(void (*on_ready)(void))
     client_limit = raise_descriptor_limit();
     calls_init();
     deadlocks_init();
-    builtin_tasks_init();
+    runs_init();
+    collectives_init();
     uv_poll_init(&server.loop, &listener_poll, listener);
     uv_poll_start(&listener_poll, UV_READABLE, on_connection);
     uv_prepare_init(&server.loop, &before_sleep);

@@ -13,6 +13,7 @@ static bool needs_another_rank(struct awaited awaited)
 static bool waits_for_own_streams(const struct call *call)
 {
     return call->request->body_case == ACSIM__REQUEST__BODY_SYNCHRONIZE ||
+           call->request->body_case == ACSIM__REQUEST__BODY_GROUP_DRAIN ||
            call->request->body_case == ACSIM__REQUEST__BODY_EVENT_SYNCHRONIZE;
 }
 

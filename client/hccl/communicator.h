@@ -7,14 +7,19 @@
 #include <hccl/hccl_types.h>
 #include <uthash.h>
 
-/* Valid until HcclCommDestroy. Only `channels` and `release_channels` change meanwhile. */
+enum { HCCL_MAX_RANKS = 1024 };
+
+/* Valid until HcclCommDestroy. */
 struct communicator {
     acsim_group *group; /* and the HcclComm */
     acsim_device *device;
+    const acsim_soc *soc;
     uint32_t rank;
     uint32_t size;
     char name[COMM_NAME_MAX_LENGTH];
-    char meeting[64];     /* the same on every rank, and on no other communicator */
+    uint32_t fingerprint; /* of the name under which its ranks met */
+    uint32_t *subsets;    /* fingerprints of those that were split off */
+    size_t subset_count;
     uint64_t buffer_size; /* in bytes, from hcclBufferSize or HCCL_BUFFSIZE */
 
     /* Belongs to channels/. HcclCommDestroy calls the hook, if set, before it leaves the group. */
@@ -47,9 +52,21 @@ __attribute__((format(printf, 2, 3))) HcclResult hccl_fail(HcclResult code, cons
 __attribute__((format(printf, 2, 3))) HcclResult hccl_misuse(HcclResult code, const char *format, ...);
 /* The HcclResult for the result of a libacsim call. */
 HcclResult hccl_result(acsim_status status);
+/* The same, with hccl_misuse's warning if an argument was at fault. */
+HcclResult hccl_checked_result(acsim_status status);
 
-HcclResult communicator_find(HcclComm handle, struct communicator **communicator);
+static inline HcclResult hccl_out_of_memory(void)
+{
+    hccl_fail(HCCL_E_OOM, "out of host memory");
+    return HCCL_E_OOM;
+}
+
+HcclResult hccl_current_device(acsim_device **device);
+
+HcclResult communicator_find(HcclComm comm, struct communicator **communicator);
 /* Takes a communicator from malloc, and gives its handle. Without memory it leaves the group and frees it. */
 HcclResult communicator_add(struct communicator *communicator, HcclComm *handle);
+/* Waits until every rank has joined, and learns their devices. */
+HcclResult communicator_await_ranks(HcclComm comm);
 
 #endif

@@ -1,7 +1,25 @@
 /* Groups and registered regions. */
+#include "lib/group.h"
+
 #include "lib/objects.h"
 
-const struct object_type group_type = {"group", sizeof(struct object), true};
+const struct object_type group_type = {"group", sizeof(struct group), true};
+
+static acsim_status join(Acsim__GroupJoin *request, uint32_t timeout_ms, acsim_group **group)
+{
+    uint64_t handle;
+    acsim_status status = ask(with_timeout(NAMED(REQUEST(GROUP_JOIN, group_join, request)), timeout_ms), &handle);
+    if (status != ACSIM_OK || (status = connection_enter()) != ACSIM_OK)
+        return status;
+    struct group *joined = object_add(&group_type, handle, request->device);
+    if (joined) {
+        joined->rank = request->rank;
+        joined->size = request->size;
+        *group = (acsim_group *)handle;
+    }
+    connection_leave();
+    return joined ? ACSIM_OK : ACSIM_ERR_NO_MEMORY;
+}
 
 acsim_status acsim_group_join(acsim_device *device, const char *name, uint32_t rank, uint32_t size, uint32_t timeout_ms,
                               acsim_group **group)
@@ -9,23 +27,45 @@ acsim_status acsim_group_join(acsim_device *device, const char *name, uint32_t r
     HOST_ENTER();
     REQUIRE_POINTER(name);
     REQUIRE_POINTER(group);
-    Acsim__GroupJoin *join =
-        PB(GroupJoin, group_join, .device = (uintptr_t)device, .name = (char *)name, .rank = rank, .size = size);
-    uint64_t handle;
-    acsim_status status = ask(with_timeout(NAMED(REQUEST(GROUP_JOIN, group_join, join)), timeout_ms), &handle);
-    if (status != ACSIM_OK || (status = connection_enter()) != ACSIM_OK)
+    return join(
+        PB(GroupJoin, group_join, .device = (uintptr_t)device, .name = (char *)name, .rank = rank, .size = size),
+        timeout_ms, group);
+}
+
+acsim_status group_join_at_once(acsim_device *device, const char *name, uint32_t rank, uint32_t size,
+                                acsim_group **group)
+{
+    return join(PB(GroupJoin, group_join, .device = (uintptr_t)device, .name = (char *)name, .rank = rank, .size = size,
+                   .at_once = true),
+                ACSIM_FOREVER, group);
+}
+
+acsim_status group_devices(acsim_group *group, uint32_t timeout_ms, uint32_t *indexes)
+{
+    acsim_status status = connection_enter();
+    if (status != ACSIM_OK)
         return status;
-    if (object_add(&group_type, handle, (uintptr_t)device))
-        *group = (acsim_group *)handle;
-    else
-        status = ACSIM_ERR_NO_MEMORY;
+    struct answer answer = {0};
+    status = connection_call(with_timeout(NAMED(REQUEST(GROUP_DEVICES, group_devices, PB_HANDLE(group))), timeout_ms),
+                             &answer);
     connection_leave();
+    if (status == ACSIM_OK)
+        memcpy(indexes, answer.reply->data.data, answer.reply->data.len);
+    arena_free(&answer.arena);
     return status;
+}
+
+acsim_status acsim_group_check(acsim_group *group)
+{
+    HOST_ENTER();
+    return ask(REQUEST(GROUP_CHECK, group_check, PB_HANDLE(group)), NULL);
 }
 
 acsim_status acsim_group_leave(acsim_group *group)
 {
     HOST_ENTER();
+    /* Whatever ends this wait, the rank still leaves. */
+    ask(NAMED(REQUEST(GROUP_DRAIN, group_drain, PB_HANDLE(group))), NULL);
     return object_destroy(group_type.name, group);
 }
 

@@ -28,6 +28,12 @@ struct device {
     const acsim_soc *soc;
 };
 
+struct group {
+    struct object object;
+    uint32_t rank;
+    uint32_t size;
+};
+
 extern const struct object_type device_type, group_type;
 
 /* Zeroed. Without memory it destroys acsimd's object, fails with ACSIM_ERR_NO_MEMORY, and gives NULL. */

@@ -150,8 +150,8 @@ Test(driver, the_precompiled_header_changes_nothing_and_can_be_deleted)
     succeed("for use in 1 2; do acsim cc -O0 -c plain.asc || exit; done; ls 'a cache'/acsim/*/headers.h.gch");
 
     /* A second pass through the preprocessor would mean that the header was given up. */
-    struct command passes =
-        succeed("for flags in '' '-MD -MP -DOTHER'; do acsim cc -O0 -v $flags -c plain.asc 2>&1 | grep -c ' -E '; done");
+    struct command passes = succeed(
+        "for flags in '' '-MD -MP -DOTHER'; do acsim cc -O0 -v $flags -c plain.asc 2>&1 | grep -c ' -E '; done");
     cr_expect_str_eq(passes.output, "1\n1\n");
     succeed("acsim cc -O0 -Werror -c set.asc");
     succeed("rm -r 'a cache' && make -q -f plain.d plain.o && grep 'acsim_api/tensor.h' plain.d");

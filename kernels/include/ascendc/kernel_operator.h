@@ -1,8 +1,8 @@
 // Ascend C's kernel API. The headers under acsim_api/ hold its types and forward its calls to <acsim/kernel.h>.
 #pragma once
 
-#include "acsim_api/dialect.h"
 #include "acsim_api/composite.h"
+#include "acsim_api/dialect.h"
 #include "acsim_api/hcomm.h"
 #include "acsim_api/library.h"
 #include "acsim_api/move.h"

@@ -1,12 +1,12 @@
-/* libacsim between ranks: meeting, exposing memory, and one-sided transfers. Part of <acsim/acsim.h>. */
+/* libacsim between ranks: meeting, collectives, exposing memory, and one-sided transfers. Part of <acsim/acsim.h>. */
 #ifndef ACSIM_RANKS_H
 #define ACSIM_RANKS_H
 
 #include <acsim/acsim.h>
+#include <acsim/collectives.h>
 
 ACSIM_BEGIN_C
 
-typedef struct acsim_group acsim_group;
 typedef struct acsim_region acsim_region;
 typedef struct acsim_channel acsim_channel;
 
@@ -14,11 +14,20 @@ typedef struct acsim_channel acsim_channel;
  * ACSIM_ERR_MISMATCH: the rank is taken, or the others gave another size. */
 ACSIM_API acsim_status acsim_group_join(acsim_device *device, const char *name, uint32_t rank, uint32_t size,
                                         uint32_t timeout_ms, acsim_group **group);
-/* Closes the channels opened through it. To the other ranks this one is then gone. */
+/* Waits for this rank's collectives, and closes the channels opened through it. To the other ranks this one is then
+ * gone. */
 ACSIM_API acsim_status acsim_group_leave(acsim_group *group);
 /* Every rank gives `size` bytes of host memory, at most 1024, and gets all of them in rank order. */
 ACSIM_API acsim_status acsim_group_exchange(acsim_group *group, const void *mine, size_t size, void *all);
 ACSIM_API acsim_status acsim_barrier(acsim_group *group);
+
+/* Queues collectives or messages as one task, in which they do not block each other. The descriptions are copied.
+ * Every rank makes the collectives of a group in the same order. If they disagree, or a rank that a call needs has
+ * gone, the next synchronisation fails, and so does every later call on the group.
+ * ACSIM_ERR_RANGE: a buffer is not inside one allocation. */
+ACSIM_API acsim_status acsim_communicate(acsim_stream *stream, const acsim_collective *calls, uint32_t count);
+/* Gives the failure that has broken the group, or ACSIM_ERR_PEER_LOST if one of its ranks has died. */
+ACSIM_API acsim_status acsim_group_check(acsim_group *group);
 
 /* Makes bytes of one allocation available to expose on channels. Peers find them by `tag`. */
 ACSIM_API acsim_status acsim_region_register(acsim_device *device, const char *tag, acsim_addr address, size_t size,

@@ -1,0 +1,4 @@
+libacsim_sources += files('batch.c', 'collectives.c', 'communicator.c', 'errors.c', 'init.c', 'rank_table.c')
+libacsim_includes += include_directories('vendor')
+
+install_subdir('vendor', install_dir: vendor_includedir, strip_directory: true)

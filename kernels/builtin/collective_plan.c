@@ -1,0 +1,170 @@
+#include "builtin/collective_plan.h"
+
+#include "ops/simd/stream.h"
+#include "ops/vector/combine.h"
+
+enum {
+    TILE_SIZE = 8 << 10,       /* stays in the first-level cache while every rank's bytes pass through it */
+    PIECE_TRAFFIC = 512 << 10, /* short enough that threads end together */
+    SMALLEST_PIECE = 64 << 10,
+    STREAMING_TRAFFIC = 48 << 20, /* from here on, results would have left the caches before anyone read them */
+};
+
+_Static_assert((int)ACSIM_REDUCTION_SUM == COMBINE_SUM && (int)ACSIM_REDUCTION_PRODUCT == COMBINE_PRODUCT &&
+                   (int)ACSIM_REDUCTION_MAX == COMBINE_MAX && (int)ACSIM_REDUCTION_MIN == COMBINE_MIN,
+               "a reduction is passed on as it is");
+
+/* One end of a kind's flows: flow i has the ranks [first + i, first + i + width). */
+struct end {
+    uint32_t first;
+    uint32_t width;
+    uint32_t flows;
+};
+
+static struct end end_of(const struct collective_plan *plan, enum party party)
+{
+    switch (party) {
+    case PARTY_ROOT:
+        return (struct end){plan->calls[0]->rank, 1, 1};
+    case PARTY_EVERY:
+        return (struct end){0, plan->call_count, 1};
+    case PARTY_EACH:
+        return (struct end){0, 1, plan->call_count};
+    case PARTY_SELF:
+    case PARTY_PEER:
+        return (struct end){party == PARTY_PEER, 1, 1};
+    default:
+        return (struct end){0};
+    }
+}
+
+struct flow {
+    uint32_t from, sources;
+    uint32_t to, targets;
+    uint64_t size;
+};
+
+static uint64_t flow_count(const struct collective_plan *plan)
+{
+    const struct collective_shape *shape = collective_shape(plan->calls[0]);
+    return (uint64_t)end_of(plan, shape->from).flows * end_of(plan, shape->to).flows;
+}
+
+static struct flow flow_at(const struct collective_plan *plan, uint64_t index)
+{
+    const struct collective_shape *shape = collective_shape(plan->calls[0]);
+    struct end from = end_of(plan, shape->from), to = end_of(plan, shape->to);
+    struct flow flow = {from.first + index % from.flows, from.width, to.first + index / from.flows, to.width};
+    flow.size = collective_span(plan->calls[flow.from], SIDE_SEND, flow.to).size;
+    return flow;
+}
+
+/* Each flow starts on a line of its own, so that no cut between pieces splits an element. */
+static uint64_t padded(uint64_t size)
+{
+    return (size + CACHE_LINE - 1) & ~(uint64_t)(CACHE_LINE - 1);
+}
+
+void collective_plan_init(struct collective_plan *plan, const acsim_collective *const *calls, uint32_t call_count)
+{
+    *plan = (struct collective_plan){calls, call_count};
+    uint32_t width = 1;
+    for (uint64_t i = 0, count = flow_count(plan); i < count; i++) {
+        struct flow flow = flow_at(plan, i);
+        width = flow.sources + flow.targets;
+        plan->length += padded(flow.size);
+        plan->traffic += padded(flow.size + 1) * width;
+    }
+    plan->piece_size = (uint64_t)PIECE_TRAFFIC / width / SMALLEST_PIECE * SMALLEST_PIECE;
+    if (plan->piece_size == 0)
+        plan->piece_size = plan->length >= 8 * (uint64_t)SMALLEST_PIECE ? SMALLEST_PIECE : TILE_SIZE;
+}
+
+static void copy_past_caches(uint8_t *dst, const uint8_t *src, size_t size)
+{
+    size_t done = -(uintptr_t)dst % CACHE_LINE;
+    done = done < size ? done : size;
+    memmove(dst, src, done);
+    for (; size - done >= CACHE_LINE; done += CACHE_LINE)
+        stream_line(dst + done, src + done);
+    memmove(dst + done, src + done, size - done);
+}
+
+/* Where a flow's bytes are. */
+struct route {
+    const acsim_collective *call;
+    const uint8_t **sources;
+    uint8_t **targets;
+    uint32_t source_count;
+    uint32_t target_count;
+    bool streaming;
+};
+
+/* In rank order, so that a result repeats bit for bit. Only the last step writes `result`, which may be a source. */
+static void reduce_tile(const struct route *route, uint64_t offset, size_t size, uint8_t *scratch, uint8_t *result)
+{
+    size_t count = size * 8 / acsim_dtype_bits(route->call->type);
+    const uint8_t *sum = route->sources[0] + offset;
+    for (uint32_t i = 1; i < route->source_count; i++) {
+        uint8_t *into = i + 1 == route->source_count ? result : scratch;
+        vector_combine((enum combine_op)route->call->reduction, route->call->type, into, sum,
+                       route->sources[i] + offset, count);
+        sum = into;
+    }
+}
+
+static void move_tile(const struct route *route, uint64_t offset, size_t size)
+{
+    _Alignas(CACHE_LINE) uint8_t scratch[TILE_SIZE];
+    const uint8_t *result = route->sources[0] + offset;
+    if (route->source_count > 1) {
+        uint8_t *into = route->streaming ? scratch : route->targets[0] + offset;
+        reduce_tile(route, offset, size, scratch, into);
+        result = into;
+    }
+    for (uint32_t i = 0; i < route->target_count; i++) {
+        uint8_t *target = route->targets[i] + offset;
+        if (target != result && route->streaming)
+            copy_past_caches(target, result, size);
+        else if (target != result)
+            memmove(target, result, size);
+    }
+}
+
+static void move(const struct collective_plan *plan, const struct flow *flow, uint64_t offset, uint64_t end)
+{
+    const uint8_t *sources[flow->sources];
+    uint8_t *targets[flow->targets];
+    struct route route = {plan->calls[0], sources,       targets,
+                          flow->sources,  flow->targets, plan->traffic >= STREAMING_TRAFFIC};
+    for (uint32_t i = 0; i < flow->sources; i++)
+        sources[i] = (const uint8_t *)collective_span(plan->calls[flow->from + i], SIDE_SEND, flow->to).address;
+    for (uint32_t i = 0; i < flow->targets; i++) {
+        uint32_t rank = flow->to + i;
+        targets[i] = (uint8_t *)collective_span(plan->calls[rank], SIDE_RECEIVE, flow->from).address;
+        /* Reducing in place has just brought those lines into the cache. */
+        route.streaming &= flow->sources == 1 || targets[i] != sources[rank];
+    }
+    uint64_t tile = flow->sources + flow->targets == 2 ? end - offset : TILE_SIZE;
+    for (; offset < end; offset += tile)
+        move_tile(&route, offset, end - offset < tile ? end - offset : tile);
+}
+
+void collective_plan_run(struct collective_plan *plan)
+{
+    struct flow flow = {0};
+    uint64_t next_flow = 0, flow_start = 0, flow_end = 0, at;
+    while ((at = atomic_fetch_add_explicit(&plan->taken, plan->piece_size, memory_order_relaxed)) < plan->length) {
+        uint64_t piece_end = at + plan->piece_size < plan->length ? at + plan->piece_size : plan->length;
+        while (at < piece_end) {
+            while (flow_end <= at) {
+                flow = flow_at(plan, next_flow++);
+                flow_start = flow_end;
+                flow_end += padded(flow.size);
+            }
+            move(plan, &flow, at - flow_start, piece_end - flow_start < flow.size ? piece_end - flow_start : flow.size);
+            at = flow_end;
+        }
+    }
+    stream_fence();
+}
