@@ -92,6 +92,23 @@ static void protect_sources(const struct options *options)
     }
 }
 
+/* A source may go through the preprocessor several times. Gives the path of the copy, or NULL if none is needed. */
+static char *save_standard_input(struct options *options)
+{
+    struct source *source = options->sources;
+    while (source && strcmp(source->path, "-") != 0)
+        source = source->next;
+    if (!source)
+        return NULL;
+    char *path = temporary_path("stdin");
+    struct bytes text = {0};
+    if (!read_file("/dev/stdin", &text) || !write_file(path, text.data, text.size))
+        exit(1);
+    free(text.data);
+    source->path = path;
+    return path;
+}
+
 int toolchain_cc(int argc, char **argv)
 {
     __attribute__((cleanup(options_free))) struct options options;
@@ -103,5 +120,6 @@ int toolchain_cc(int argc, char **argv)
     if (!options.has_input)
         errx(2, "no input files; `acsim cc --help` shows the usage");
     protect_sources(&options);
+    SCOPED char *saved_input = save_standard_input(&options);
     return !(options.goal <= GOAL_ARCHIVE ? compile_and_link(&options) : compile_only(&options));
 }

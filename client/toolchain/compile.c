@@ -14,7 +14,7 @@ struct job {
     const struct options *options;
     const struct source *source;
     const char *target;
-    const char *precompiled; /* may be NULL */
+    char *precompiled; /* may be NULL */
     acsim_core_kind core_kind;
 };
 
@@ -124,6 +124,8 @@ static void prepare(const struct job *job, struct prepared *prepared)
     add_dialect(&command, job);
     add_preprocessor_flags(&command, job);
     add_split(&command, "-E -dD -Wno-error");
+    if (job->core_kind != ACSIM_CORE_ANY)
+        add_word(&command, "-frtti");
     add_word(&command, job->source->path);
     struct bytes text = {0};
     prepared->preprocessed = run(&command, (struct redirection){.output = &text, .errors = &prepared->messages});
@@ -205,8 +207,8 @@ static bool compile_prepared(const struct job *job, const struct prepared *prepa
     add_compiler(&command, options, job->source->language);
     add_split(&command, "-x c++-cpp-output -");
     add_word(&command, goal_flag(options->goal));
-    if (job->core_kind == ACSIM_CORE_CUBE)
-        add_split(&command, options->is_clang ? "-fno-lto" : "-fno-lto -fno-gnu-unique");
+    if (job->core_kind != ACSIM_CORE_ANY) /* the copies are paired by type names, and joined as plain objects */
+        add_split(&command, options->is_clang ? "-frtti -fno-lto" : "-frtti -fno-lto -fno-gnu-unique");
     add_output(&command, output);
     return run(&command, (struct redirection){.input = &(struct bytes){unit->text, unit->size}});
 }
@@ -258,21 +260,38 @@ static bool compile_for_each_core_kind(struct job *job, struct prepared *prepare
     return compiled;
 }
 
+/* Only the preprocessor can tell which header suits the unit, so its first pass uses the likeliest one. */
+static void prepare_with_best_header(struct job *job, struct prepared *prepared)
+{
+    const struct options *options = job->options;
+    enum language language = job->source->language;
+    job->precompiled = precompiled_header_find(options, language, true);
+    if (!job->precompiled)
+        job->precompiled = precompiled_header_find(options, language, false);
+    prepare(job, prepared);
+
+    SCOPED char *tried = job->precompiled;
+    bool with_kernel_api = prepared->unit.includes_kernel_api && !configures_kernel_api(&prepared->unit);
+    job->precompiled = prepared->preprocessed ? precompiled_header_obtain(options, language, with_kernel_api) : NULL;
+    if (strcmp(tried ? tried : "", job->precompiled ? job->precompiled : "") != 0)
+        prepare(job, prepared);
+}
+
 bool compile(const struct options *options, const struct source *source, const char *output, const char *target)
 {
     struct job job = {.options = options, .source = source, .target = target};
     if (source->language < LANGUAGE_CXX || options->only_dependencies)
         return compile_directly(&job, output);
 
-    SCOPED char *precompiled = options->goal == GOAL_PREPROCESS ? NULL : precompiled_header(options, source);
-    job.precompiled = precompiled;
-    __attribute__((cleanup(prepared_free))) struct prepared prepared = {0};
-    prepare(&job, &prepared);
-    if (precompiled && (!prepared.preprocessed || outdates_precompiled_header(&prepared.unit))) {
-        job.precompiled = NULL;
+    struct prepared prepared = {0};
+    if (options->goal == GOAL_PREPROCESS)
         prepare(&job, &prepared);
-    }
-    if (prepared.unit.needs_constant_core_kind || tests_core_kind_macros(prepared.unit.files))
-        return compile_for_each_core_kind(&job, &prepared, output);
-    return compile_prepared(&job, &prepared, output);
+    else
+        prepare_with_best_header(&job, &prepared);
+    bool by_kind = prepared.unit.needs_constant_core_kind || tests_core_kind_macros(prepared.unit.files);
+    bool compiled =
+        by_kind ? compile_for_each_core_kind(&job, &prepared, output) : compile_prepared(&job, &prepared, output);
+    prepared_free(&prepared);
+    free(job.precompiled);
+    return compiled;
 }

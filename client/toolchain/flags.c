@@ -16,6 +16,11 @@ static const char *const quiet_in_both = "-Wno-unknown-pragmas -Wno-implicit-fal
 static const char *const quiet_in_clang = "-Wno-unused-command-line-argument -Wno-parentheses-equality "
                                           "-Wno-unused-lambda-capture -Wno-self-assign -Wno-constant-logical-operand";
 
+/* The device's compiler is a clang, so a project that passes -Werror has never had to be free of these. */
+static const char *const lenient_in_gcc = "-Wno-error=sign-compare -Wno-error=maybe-uninitialized "
+                                          "-Wno-error=class-memaccess -Wno-error=unused-but-set-variable "
+                                          "-Wno-error=unused-but-set-parameter -Wno-error=attributes";
+
 void add_compiler(struct words *command, const struct options *options, enum language language)
 {
     add_word(command, options->compiler);
@@ -34,8 +39,8 @@ void add_compiler(struct words *command, const struct options *options, enum lan
     add_words(command, &options->common);
     if (language != LANGUAGE_C)
         add_split(command, quiet_in_both);
-    if (options->is_clang)
-        add_split(command, quiet_in_clang);
+    if (options->is_clang || language != LANGUAGE_C)
+        add_split(command, options->is_clang ? quiet_in_clang : lenient_in_gcc);
 }
 
 void add_implicit_preprocessor_flags(struct words *command, const struct options *options, enum language language)
@@ -46,10 +51,10 @@ void add_implicit_preprocessor_flags(struct words *command, const struct options
     if (language == LANGUAGE_ASC)
         add_word(command, "-DACSIM_BUILT_IN_TYPES");
     for (size_t i = 0; i < options->macros.count; i++) {
-        if (text_in(options->macros.at[i], "-DORIG_DTYPE_* -DFORMAT_*")) {
+        if (text_in(options->macros.at[i], "-DORIG_DTYPE_* -DFORMAT_*"))
             add_word(command, "-DACSIM_OPERATOR_TYPES");
-            break;
-        }
+        if (starts_with(options->macros.at[i], "-DTILING_KEY_VAR="))
+            add_formatted(command, "-DACSIM_FIXED_TILING_KEY%s", strchr(options->macros.at[i], '='));
     }
     add_formatted(command, "-isystem%s", installation()->vendor_include);
     add_formatted(command, "-isystem%s", installation()->include);

@@ -8,7 +8,6 @@
 #include <glob.h>
 #include <inttypes.h>
 #include <libgen.h>
-#include <regex.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -18,14 +17,14 @@
 
 enum { KEPT_HEADERS = 6, KEPT_ENTRIES = 256 };
 
-static const char *const configuring_macros = "ASCENDC_* ACSIM_* ENABLE_CV_COMM* K_MAX_SHAPE_DIM TILING_KEY_VAR NDEBUG "
-                                              "GET_TILING_* private protected _GLIBCXX* _FORTIFY_SOURCE "
+static const char *const configuring_macros = "ASCENDC_* ACSIM_* ENABLE_CV_COMM* K_MAX_SHAPE_DIM NDEBUG "
+                                              "private protected _GLIBCXX* _FORTIFY_SOURCE "
                                               "_FILE_OFFSET_BITS __STDC* __NPU_* __CCE_* __DAV_*";
 
 /* Their own include guards and internals look like settings. */
 static const char *const system_folders = "/usr/include/* /usr/lib/*";
 
-bool outdates_precompiled_header(const struct rewritten *unit)
+bool configures_kernel_api(const struct rewritten *unit)
 {
     const struct name_list *macro;
     LL_FOREACH(unit->macros, macro) {
@@ -58,34 +57,21 @@ static int add_to_stamp(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-static bool names_kernel_operator(const char *path)
-{
-    struct stat status;
-    struct bytes text = {0};
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !read_file(path, &text))
-        return false;
-    regex_t include;
-    regcomp(&include, "^#include *[<\"]kernel_operator\\.h[>\"]", REG_NOSUB | REG_NEWLINE);
-    bool found = regexec(&include, text.data, 0, NULL, 0) == 0;
-    regfree(&include);
-    free(text.data);
-    return found;
-}
-
 /* The header's text also says how it is compiled, and so identifies the entry. */
-static struct bytes header_text(const struct options *options, const struct source *source, const struct words *command)
+static struct bytes header_text(const struct options *options, const struct words *command, bool with_kernel_api)
 {
-    SCOPED char *own_headers = formatted("%s/acsim", installation()->include);
-    headers_stamp = 0;
-    nftw(own_headers, add_to_stamp, 8, FTW_PHYS);
+    if (!headers_stamp) {
+        SCOPED char *own_headers = formatted("%s/acsim", installation()->include);
+        nftw(own_headers, add_to_stamp, 8, FTW_PHYS);
+    }
     struct bytes text;
     FILE *out = must(open_memstream(&text.data, &text.size));
     fprintf(out, "// %s\n// headers %" PRIx64 "\n//", options->compiler_version, headers_stamp);
     for (size_t i = 0; i < command->count; i++)
         fprintf(out, " %.*s", (int)strcspn(command->at[i], "\n"), command->at[i]);
     fputs(" .\n#include <acsim_api/prelude.h>\n", out);
-    if (!options->forced.count && names_kernel_operator(source->path))
-        fputs("#include <kernel_operator.h>\n", out);
+    if (with_kernel_api)
+        fputs("#define ACSIM_PRECOMPILING\n#include <kernel_operator.h>\n#undef ACSIM_PRECOMPILING\n", out);
     fclose(out);
     return text;
 }
@@ -141,20 +127,20 @@ static bool holds(const char *path, struct bytes expected)
     return same;
 }
 
-char *precompiled_header(const struct options *options, const struct source *source)
+static char *look_up(const struct options *options, enum language language, bool with_kernel_api, bool may_make)
 {
     SCOPED char *cache = options->is_clang ? NULL : cache_folder();
     if (!cache)
         return NULL;
     SCOPED_WORDS command = {0};
-    add_compiler(&command, options, source->language);
-    add_implicit_preprocessor_flags(&command, options, source->language);
+    add_compiler(&command, options, language);
+    add_implicit_preprocessor_flags(&command, options, language);
     for (size_t i = 0; i < options->macros.count; i++) {
         const char *name = options->macros.at[i] + strlen("-D");
         if (word_in(name, strcspn(name, "="), configuring_macros))
             add_word(&command, options->macros.at[i]);
     }
-    struct bytes text = header_text(options, source, &command);
+    struct bytes text = header_text(options, &command, with_kernel_api);
     SCOPED char *owned_text = text.data;
     unsigned hash;
     HASH_VALUE(owned_text, text.size, hash);
@@ -163,7 +149,7 @@ char *precompiled_header(const struct options *options, const struct source *sou
     SCOPED char *compiled = formatted("%s.gch", header);
 
     /* Precompiling costs more than it saves once, so the first use only leaves a note. */
-    if (mkdir(entry, 0700) == 0) {
+    if (may_make && mkdir(entry, 0700) == 0) {
         write_file(header, text.data, text.size);
         evict(cache, "headers.h", KEPT_ENTRIES);
         return NULL;
@@ -171,9 +157,19 @@ char *precompiled_header(const struct options *options, const struct source *sou
     if (access(header, R_OK) != 0 || !holds(header, text))
         return NULL;
     if (utimensat(AT_FDCWD, compiled, NULL, 0) != 0 && access(compiled, R_OK) != 0) {
-        if (!precompile(&command, header, compiled))
+        if (!may_make || !precompile(&command, header, compiled))
             return NULL;
         evict(cache, "headers.h.gch", KEPT_HEADERS);
     }
     return must(strdup(header));
+}
+
+char *precompiled_header_find(const struct options *options, enum language language, bool with_kernel_api)
+{
+    return look_up(options, language, with_kernel_api, false);
+}
+
+char *precompiled_header_obtain(const struct options *options, enum language language, bool with_kernel_api)
+{
+    return look_up(options, language, with_kernel_api, true);
 }

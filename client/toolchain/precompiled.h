@@ -4,11 +4,13 @@
 
 #include "options.h"
 
-/* A header to include first, whose precompiled form holds the prelude and, if the source names it, kernel_operator.h.
- * NULL if there is none for these options, or none yet. The caller frees it. */
-char *precompiled_header(const struct options *options, const struct source *source);
+/* Each gives a header to include first, whose precompiled form holds the prelude, and kernel_operator.h too if
+ * `with_kernel_api`. NULL if there is none for these options. The caller frees it. */
+char *precompiled_header_find(const struct options *options, enum language language, bool with_kernel_api);
+/* Also makes it, if it has been asked for before. */
+char *precompiled_header_obtain(const struct options *options, enum language language, bool with_kernel_api);
 
-/* Whether the unit set a macro that those headers test, too late for the precompiled form to see it. */
-bool outdates_precompiled_header(const struct rewritten *unit);
+/* Whether the unit sets a macro that kernel_operator.h tests, too late for a precompiled form to see it. */
+bool configures_kernel_api(const struct rewritten *unit);
 
 #endif

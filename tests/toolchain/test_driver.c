@@ -27,7 +27,7 @@ static struct command succeed(const char *script)
 Test(driver, every_form_of_the_dialect_works_with_gcc)
 {
     struct command run = succeed(CC "-Wall -Wextra -Werror " PROGRAMS "/dialect.asc && ./a.out");
-    cr_expect_str_eq(run.output, "all forms work\n");
+    cr_expect_str_eq(run.output, "[AIV Block 0/1] a plain string\nall forms work\n");
 }
 
 /* Each compiler has its own sanitizer runtime, and libacsim is built with one of them. */
@@ -36,7 +36,7 @@ Test(driver, every_form_of_the_dialect_works_with_clang)
     struct command run =
         succeed("ACSIM_CXX=clang++ acsim cc -O0 -Wall -Wextra -Werror -c " PROGRAMS "/{dialect,core_kinds}.asc && " CC
                 "dialect.o && ./a.out && " CC "core_kinds.o && ./a.out");
-    cr_expect_str_eq(run.output, "all forms work\nhost code starts\n");
+    cr_expect_str_eq(run.output, "[AIV Block 0/1] a plain string\nall forms work\nhost code starts\n");
 }
 
 Test(driver, a_unit_that_tests_the_kind_of_core_is_compiled_for_each)
@@ -143,9 +143,11 @@ Test(driver, refuses_what_it_cannot_do_and_keeps_the_source)
 
 Test(driver, the_precompiled_header_changes_nothing_and_can_be_deleted)
 {
-    write_source("set.asc", "#define TILING_KEY_VAR 3\n#include \"kernel_operator.h\"\n"
-                            "#ifdef ACSIM_KEY_AT_RUN_TIME\n#error\n#endif\n");
-    write_source("plain.asc", "#include \"kernel_operator.h\"\nAscendC::TPipe *pipe;\n");
+    write_source("set.asc", "#define K_MAX_SHAPE_DIM 2\n#include \"kernel_operator.h\"\n"
+                            "static_assert(sizeof AscendC::ShapeInfo::shape == 8);\n");
+    write_source("host.asc", "#if 0\n#include \"kernel_operator.h\"\n#endif\nint pipe_barrier;\n");
+    write_source("plain.asc", "#include <cassert>\n#define ASSERT(x) 7\n#include \"kernel_operator.h\"\n"
+                              "int f(int x) { assert(x, \"%d\", x); return ASSERT(x); }\n");
     setenv("XDG_CACHE_HOME", "a cache", 1);
     succeed("for use in 1 2; do acsim cc -O0 -c plain.asc || exit; done; ls 'a cache'/acsim/*/headers.h.gch");
 
@@ -153,6 +155,6 @@ Test(driver, the_precompiled_header_changes_nothing_and_can_be_deleted)
     struct command passes = succeed(
         "for flags in '' '-MD -MP -DOTHER'; do acsim cc -O0 -v $flags -c plain.asc 2>&1 | grep -c ' -E '; done");
     cr_expect_str_eq(passes.output, "1\n1\n");
-    succeed("acsim cc -O0 -Werror -c set.asc");
+    succeed("acsim cc -O0 -Werror -c set.asc host.asc");
     succeed("rm -r 'a cache' && make -q -f plain.d plain.o && grep 'acsim_api/tensor.h' plain.d");
 }

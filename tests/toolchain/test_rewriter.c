@@ -57,6 +57,9 @@ Test(rewriter, explains_what_it_cannot_rewrite)
         {"__ubuf__ int table[4];", "__ubuf__ array only inside a function"},
         {"void f() { __ca__ int a[2] = {1, 2}; }", "takes no initialiser"},
         {"__global__ __aicpu__ int k(void *) { return 0; }", "AI CPU"},
+        {"__aicore__ void f(__gm__ int *to) {}\n__aicore__ void f(__ubuf__ int *from) {}",
+         ":2: error: this function and the one at line 1 differ only by address spaces"},
+        {"namespace a { __aicore__ void f(__gm__ int *) {} } __aicore__ void f(int *) {} /* legal */", "/* legal */"},
         {"__global__ struct S {};", "not a function"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

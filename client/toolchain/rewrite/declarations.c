@@ -118,8 +118,11 @@ static void add(struct declarations *declarations, struct declaration found)
 struct declarations declarations_find(const struct unit *unit)
 {
     struct declarations declarations = {0};
+    const struct token *scope = NULL;
     for (struct token *token = unit->tokens.first; token < unit->tokens.end;) {
         struct token *brace = scope_brace(token);
+        if (brace || is(token, "}"))
+            scope = token;
         if (brace) {
             token = brace + 1;
         } else if (is(token, TASK_TYPE_MARKER) && opens(token + 1)) {
@@ -127,6 +130,7 @@ struct declarations declarations_find(const struct unit *unit)
             token = step_over(token + 1);
         } else {
             struct declaration declaration = read_declaration(token);
+            declaration.scope = scope;
             if (concerns_the_device(&declaration))
                 add(&declarations, declaration);
             token = declaration.span.end;

@@ -18,6 +18,11 @@ static const char *memory_of(const struct token *keyword)
     return NULL;
 }
 
+bool is_address_space(const struct token *token)
+{
+    return is(token, "__gm__") || memory_of(token);
+}
+
 /* The first token of the statement that an address space is in, if only parts of a type come before that. */
 static struct token *statement_start(struct token *token)
 {
@@ -139,7 +144,9 @@ void rewrite_keywords(struct unit *unit, struct rewritten *result)
             continue;
         if (memory_of(token))
             place_arrays(unit, token, in_function);
-        if (memory_of(token) ||
+        if (is(token, "__bf16") && !token->file->is_own && !starts_with(token->file->path, "/usr/"))
+            replace(token, "bfloat16_t");
+        if (is_address_space(token) ||
             is_one_of(token, "__global__ __aicore__ __aicpu__ __vector__ __cube__ __kfc_workspace__"))
             erase((struct span){token, token + 1});
     }

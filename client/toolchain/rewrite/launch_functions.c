@@ -14,7 +14,7 @@ static enum passing passing_of(const struct parameter *parameter)
     for (const struct token *token = parameter->span.first; token < parameter->span.end; token++) {
         if (is(token, "*"))
             return AS_VOID_POINTER;
-        if (token != parameter->name && !is_one_of(token, scalar_words))
+        if (token != parameter->name && !is_address_space(token) && !is_one_of(token, scalar_words))
             passing = BY_ADDRESS;
     }
     return passing;
@@ -56,7 +56,7 @@ char *add_launch_function(const struct declaration *kernel)
     insert_after(
         kernel->body->partner,
         " extern \"C\" __attribute__((visibility(\"default\"))) %s) { ::acsim::launch armed(blocks, 0, stream);"
-        " armed.called_from(__builtin_return_address(0)); %.*s(%s); return armed.status(); }",
+        " armed.called_from(__builtin_return_address(0)); %.*s(%s); return acsim_launch_status(); }",
         signature, length, name, arguments);
     return formatted("extern \"C\" %s);", signature);
 }

@@ -1,4 +1,5 @@
-/* `K<T><<<blocks, size, stream>>>(arguments)` becomes `(acsim::launch(blocks, size, stream), K<T>(arguments))`.
+/* `K<T><<<blocks, size, stream>>>(arguments)` becomes
+ * `(acsim::launch(blocks, size, stream), K<T>(arguments), status)`.
  * The call stays an ordinary one, so overloads, deduction and conversions work as the user expects. */
 #include "../memory.h"
 #include "passes.h"
@@ -45,7 +46,7 @@ void rewrite_launches(struct unit *unit)
         SCOPED char *configuration = span_text((struct span){token + 3, end});
         erase((struct span){token, end + 3});
         insert_before(callee, "((void)::acsim::launch(%s), ", configuration);
-        insert_after(end[3].partner, ")");
+        insert_after(end[3].partner, ", acsim_launch_status())");
         token = end + 2;
     }
 }

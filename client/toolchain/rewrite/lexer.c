@@ -67,10 +67,14 @@ static void enter_file(struct lexer *lexer, char *path)
         free(path);
         return;
     }
+    struct unit *unit = lexer->unit;
+    unit->includes_kernel_api |= strstr(path, "/acsim_api/operator_macros.h") != NULL;
+    if (!unit->device_printf_from && strstr(path, "/acsim_api/common_macros.h"))
+        unit->device_printf_from = lexer->at;
     struct source_file *file = must(malloc(sizeof *file));
     *file =
         (struct source_file){.path = path, .is_own = strstr(path, "/acsim_api/") || strstr(path, "/include/acsim/")};
-    LL_PREPEND(lexer->unit->files, file);
+    LL_PREPEND(unit->files, file);
     lexer->file = file;
 }
 

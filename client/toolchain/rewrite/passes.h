@@ -9,10 +9,11 @@ struct declaration {
     struct declaration *next, *prev;
     struct declaration *same_name;
     struct span span;
-    struct token *name;       /* of the class, for a member defined outside it; may be NULL */
-    struct token *parameters; /* a function's opening parenthesis */
-    struct token *body;       /* the opening brace; NULL if it only declares */
-    struct token *global;     /* a kernel's __global__ */
+    struct token *name;        /* of the class, for a member defined outside it; may be NULL */
+    struct token *parameters;  /* a function's opening parenthesis */
+    struct token *body;        /* the opening brace; NULL if it only declares */
+    struct token *global;      /* a kernel's __global__ */
+    const struct token *scope; /* declarations that share this are in one namespace */
     bool is_template;
     const struct declaration *reached_from;
     struct declaration *next_to_visit;
@@ -42,7 +43,14 @@ char *kernel_type_expression(struct unit *unit, const struct declarations *decla
 void rewrite_keywords(struct unit *unit, struct rewritten *result);
 void rewrite_launches(struct unit *unit);
 void rewrite_kernel(struct unit *unit, const struct declarations *declarations, struct declaration *kernel);
-void rewrite_statements(struct span code);
+bool is_address_space(const struct token *token);
+
+/* The device functions defined so far; starts null. Functions with the same `scope` may overload. */
+struct signature;
+void rewrite_device_functions(struct unit *unit, struct signature **seen, const struct declaration *declaration);
+void check_overload(struct unit *unit, struct signature **seen, struct span head, const struct token *scope);
+void signatures_free(struct signature *seen);
+
 /* Defines aclrtlaunch_<kernel> after the kernel, and gives its declaration. */
 char *add_launch_function(const struct declaration *kernel);
 

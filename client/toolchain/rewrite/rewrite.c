@@ -7,11 +7,12 @@
 static void rewrite_declarations(struct unit *unit, struct rewritten *result)
 {
     struct declarations declarations = declarations_find(unit);
+    struct signature *signatures = NULL;
     struct declaration *declaration;
     DL_FOREACH(declarations.all, declaration) {
         if (!declaration->body)
             continue;
-        rewrite_statements(declaration->span);
+        rewrite_device_functions(unit, &signatures, declaration);
         if (!declaration->global)
             continue;
         rewrite_kernel(unit, &declarations, declaration);
@@ -20,6 +21,7 @@ static void rewrite_declarations(struct unit *unit, struct rewritten *result)
             name_list_add(&result->launch_headers, must(strndup(name->text, name->length)),
                           add_launch_function(declaration));
     }
+    signatures_free(signatures);
     declarations_free(&declarations);
 }
 
@@ -73,6 +75,7 @@ struct rewritten rewrite(const char *source, size_t size, const struct rewrite_o
     if (fclose(out) != 0 || fclose(unit.errors) != 0)
         must(NULL);
     result.files = users_files(&unit);
+    result.includes_kernel_api = unit.includes_kernel_api;
     result.macros = unit.macros;
     unit_free(&unit);
     return result;

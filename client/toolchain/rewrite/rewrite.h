@@ -26,6 +26,7 @@ struct rewritten {
     size_t size;
     char *errors; /* lines in the compiler's format; empty if `text` can be compiled */
     bool needs_constant_core_kind;
+    bool includes_kernel_api;         /* kernel_operator.h */
     struct name_list *files;          /* the user's files that the unit was made from */
     struct name_list *macros;         /* what those define or undefine; needs the preprocessor's -dD */
     struct name_list *launch_headers; /* by kernel, the declaration of its aclrtlaunch function */

@@ -4,18 +4,28 @@
 /* Deeper blocks are left alone, which bounds the recursion. */
 enum { MAX_DEPTH = 64 };
 
-/* A compiler may read memory once for a whole loop; a core that polls GM reads it each time round. */
-static void reload_in_loop(struct token *keyword)
+static bool declares_variable(struct token *parenthesis)
 {
-    struct token *first = keyword + 2;
-    if (closes(first + 1) && (first->kind == TOKEN_LITERAL || is_one_of(first, "true false")))
-        return;
-    for (struct token *part = first; part < keyword[1].partner; part = step_over(part)) {
+    for (struct token *part = parenthesis + 1; part < parenthesis->partner; part = step_over(part)) {
         bool initialises = is(part, "{") || (is(part, "=") && !is(part + 1, "="));
         if (initialises && part[-1].kind == TOKEN_NAME)
-            return;
+            return true;
     }
-    insert_after(keyword + 1, "::acsim::reload(), ");
+    return false;
+}
+
+/* A compiler may read memory once for a whole loop; a core that polls GM reads it each time round. A constant
+ * condition stays one, so that the compiler still knows that the loop has no end. */
+static void reload_in_loop(struct token *keyword)
+{
+    struct token *first = keyword + 2, *end = keyword[1].partner;
+    bool is_for = is(keyword, "for");
+    bool constant = is_for ? is(first, ";") && is(first + 1, ";")
+                           : first + 1 == end && (first->kind == TOKEN_LITERAL || is_one_of(first, "true false"));
+    if (constant && is(end + 1, "{"))
+        insert_after(end + 1, " ::acsim::reload();");
+    else if (!constant && !is_for && !declares_variable(keyword + 1))
+        insert_after(keyword + 1, "::acsim::reload(), ");
 }
 
 static bool has_statements(struct token *brace)
@@ -64,7 +74,7 @@ static void rewrite_block(struct token *brace, int depth)
             insert_first(token, "__asm__ __volatile__(\"nop\"); ");
             marked_line = token->line;
         }
-        if (is(token, "while") && is(token + 1, "(") && opens(token + 1))
+        if (is_one_of(token, "while for") && is(token + 1, "(") && opens(token + 1))
             reload_in_loop(token);
         bool is_block = opens_block(token);
         if (is_block && !is_constant && depth < MAX_DEPTH)
@@ -73,18 +83,37 @@ static void rewrite_block(struct token *brace, int depth)
     }
 }
 
-void rewrite_statements(struct span code)
+/* With no argument to convert, the C library's printf would be the better match. */
+static void choose_device_printf(const struct unit *unit, struct token *body)
 {
+    if (!unit->device_printf_from || body->text < unit->device_printf_from)
+        return;
+    for (struct token *token = body; token < body->partner; token++) {
+        if (is(token, "printf") && is(token + 1, "(") && !is_one_of(token - 1, ":: . ->") && !token->replacement)
+            replace(token, "::acsim::printf");
+    }
+}
+
+void rewrite_device_functions(struct unit *unit, struct signature **seen, const struct declaration *declaration)
+{
+    struct token *head = declaration->span.first;
+    const struct token *scope = declaration->scope;
     bool on_device = false, is_constant = false;
-    for (struct token *token = code.first; token < code.end; token++) {
+    for (struct token *token = head; token < declaration->span.end; token++) {
         on_device |= is_one_of(token, "__aicore__ __global__ aicore");
         is_constant |= is_one_of(token, "constexpr consteval");
         if (on_device && is(token, "{") && opens(token) && opens_function_body(token)) {
-            if (!is_constant && !token->partner->file->is_own)
+            check_overload(unit, seen, (struct span){head, token}, scope);
+            choose_device_printf(unit, token);
+            if (!is_constant)
                 rewrite_block(token, 0);
             token = token->partner;
+        } else if (is_one_of(token, "{ }")) {
+            scope = token;
         }
-        if (is_one_of(token, "; }"))
+        if (is_one_of(token, "; { }") || (is(token, ":") && is_one_of(token - 1, "public protected private"))) {
             on_device = is_constant = false;
+            head = token + 1;
+        }
     }
 }

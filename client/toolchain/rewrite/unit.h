@@ -44,6 +44,8 @@ struct unit {
     struct source_file *files;
     struct name_list *macros;
     bool have_workspace, have_tiling, cube_only; /* whether these macros are defined at the end */
+    bool includes_kernel_api;
+    const char *device_printf_from; /* where acsim's printf is declared; NULL if nowhere */
     FILE *errors;
 };
 

@@ -11,6 +11,7 @@
 enum { ACL_INVALID_PARAMETER = 100000 };
 
 static __thread acsim_armed_launch *armed;
+static __thread int last_status;
 static _Atomic uint64_t next_tiling_key;
 
 void acsim_set_next_tiling_key(uint64_t key)
@@ -31,6 +32,12 @@ void acsim_launch_arm(acsim_armed_launch *launch, int64_t blocks, uint64_t dynam
                                    .blocks = blocks,
                                    .dynamic_ub_size = dynamic_ub_size};
     armed = launch;
+    last_status = ACL_INVALID_PARAMETER;
+}
+
+int acsim_launch_status(void)
+{
+    return last_status;
 }
 
 void acsim_launch_disarm(acsim_armed_launch *launch)
@@ -68,5 +75,5 @@ void acsim_kernel_call(acsim_kernel *kernel)
     launch->taken = true;
     host_enter("<<<>>>", launch->return_address);
     kernel->dynamic_ub_size = launch->dynamic_ub_size > UINT32_MAX ? UINT32_MAX : (uint32_t)launch->dynamic_ub_size;
-    launch->status = submit_kernel(kernel, launch->blocks, launch->stream);
+    last_status = submit_kernel(kernel, launch->blocks, launch->stream);
 }

@@ -1,5 +1,5 @@
 // Ascend C's kernel API. The headers under acsim_api/ hold its types and forward its calls to <acsim/kernel.h>.
-#pragma once
+// It has no guard of its own, so that its macros take effect here even when the rest was precompiled.
 
 #include "acsim_api/composite.h"
 #include "acsim_api/dialect.h"
@@ -10,5 +10,7 @@
 #include "acsim_api/reduce.h"
 #include "acsim_api/vector.h"
 
-// Last, because its macros have the names of enumerators.
+#ifndef ACSIM_PRECOMPILING
+#include "acsim_api/common_macros.h"
 #include "acsim_api/operator_macros.h"
+#endif

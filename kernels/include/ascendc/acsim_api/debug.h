@@ -120,14 +120,12 @@ template <pipe_t> ACSIM_FORWARD void MarkStamp(uint16_t) {}
 template <pipe_t, uint16_t> ACSIM_FORWARD void MarkStamp() {}
 } // namespace AscendC
 
-#undef assert
 #if ACSIM_DUMPS && !defined(NDEBUG)
 #define ascendc_assert(condition, ...)                                                                                 \
     (static_cast<bool>(condition) ? void() : acsim::assertion_failed(#condition, __FILE__, __LINE__, ##__VA_ARGS__))
 #else
 #define ascendc_assert(...) ((void)0)
 #endif
-#define assert(...) ascendc_assert(__VA_ARGS__)
 
 // The toolkit checks these only in its CPU mode; acsim always does. The block usually logs.
 #define ASCENDC_ASSERT(condition, ...)                                                                                 \
@@ -138,11 +136,10 @@ template <pipe_t, uint16_t> ACSIM_FORWARD void MarkStamp() {}
         }                                                                                                              \
     } while (0)
 #define ASCENDC_DEBUG_ASSERT ASCENDC_ASSERT
-#ifndef ASSERT
-#define ASSERT(condition) ASCENDC_ASSERT(condition, )
-#endif
 
 // `level` is KERNEL_DEBUG, KERNEL_INFO, KERNEL_WARN or KERNEL_ERROR.
 #define KERNEL_LOG(level, format, ...)                                                                                 \
     acsim::printf("[%s] %s:%d: " format "\n", &#level[sizeof "KERNEL"], __FILE__, __LINE__, ##__VA_ARGS__)
 #define KERNEL_LOG_INTERNAL KERNEL_LOG
+
+#include "common_macros.h"

@@ -56,7 +56,10 @@
 #define __kfc_workspace__
 #define __BLOCK_LOCAL__ thread_local
 #ifndef GM_ADDR
-#define GM_ADDR __gm__ uint8_t *
+// Spaced as the toolkit spaces it, since programs repeat the definition.
+// clang-format off
+#define GM_ADDR __gm__ uint8_t*
+// clang-format on
 #endif
 
 // Marks every forwarding function. Inlined even at -O0, so that the C call returns into the user's own function,
@@ -71,11 +74,11 @@ extern __thread int64_t block_idx __asm__("acsim_block_idx");
 extern __thread int64_t block_num __asm__("acsim_block_num");
 extern __thread int32_t g_coreType __asm__("acsim_core_type");
 
-// A unit test's implicit core is of both kinds.
+// A unit test's implicit core counts as a vector core until SetGCoreType says otherwise.
 #define ASCEND_IS_AIV (g_coreType != ACSIM_CORE_CUBE)
-#define ASCEND_IS_AIC (g_coreType != ACSIM_CORE_VECTOR)
-#define ASCEND_IS_NOT_AIV (g_coreType != ACSIM_CORE_VECTOR)
-#define ASCEND_IS_NOT_AIC (g_coreType != ACSIM_CORE_CUBE)
+#define ASCEND_IS_AIC (g_coreType == ACSIM_CORE_CUBE)
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 #define ASCEND_IS_AICORE constexpr(true)
 
 constexpr uint64_t ASC_UB_SIZE = __NPU_ARCH__ == 3510 ? 248 << 10 : (192 << 10) - 256;

@@ -8,13 +8,6 @@
 #include <acsim/sync.h>
 #include <acsim/vector.h>
 
-#ifndef likely
-#define likely(condition) __builtin_expect(!!(condition), 1)
-#endif
-#ifndef unlikely
-#define unlikely(condition) __builtin_expect(!!(condition), 0)
-#endif
-
 // Makes a C call under the name of the function that it stands in.
 #define ACSIM_AS_SELF(...) (acsim_pointer_call(__func__), __VA_ARGS__)
 

@@ -33,7 +33,6 @@ public:
     launch(const launch &) = delete;
     ACSIM_FORWARD ~launch() { acsim_launch_disarm(&armed); }
     ACSIM_FORWARD void called_from(const void *return_address) { armed.return_address = return_address; }
-    ACSIM_FORWARD uint32_t status() const { return armed.status; }
 
 private:
     acsim_armed_launch armed;
@@ -128,8 +127,8 @@ template <KernelMetaType Type> struct task_type {
 
 static ACSIM_FORWARD uint64_t launch_key()
 {
-#if defined(TILING_KEY_VAR) && !defined(ACSIM_KEY_AT_RUN_TIME)
-    return TILING_KEY_VAR;
+#ifdef ACSIM_FIXED_TILING_KEY
+    return ACSIM_FIXED_TILING_KEY;
 #else
     return acsim_next_tiling_key();
 #endif

@@ -21,7 +21,6 @@ template <class... Keys> constexpr bool key_in(uint64_t key, Keys... keys)
 // -DTILING_KEY_VAR=N fixes the key; otherwise it is the one that ICPU_SET_TILING_KEY gave.
 #ifndef TILING_KEY_VAR
 #define TILING_KEY_VAR acsim_tiling_key()
-#define ACSIM_KEY_AT_RUN_TIME
 #endif
 #define TILING_KEY_IS(key) (::acsim::key_in(TILING_KEY_VAR, key))
 #define TILING_KEY_LIST(...) (::acsim::key_in(TILING_KEY_VAR, __VA_ARGS__))

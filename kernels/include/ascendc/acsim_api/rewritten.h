@@ -7,6 +7,7 @@
 #undef __vector__
 #undef __cube__
 #undef __mix__
+#undef __gm__
 #undef __ubuf__
 #undef __cbuf__
 #undef __ca__
@@ -16,7 +17,8 @@
 #undef __biasbuf__
 #undef __kfc_workspace__
 
-// Portable code tests these two, and defines them away where they are missing.
+// Portable code tests these, and defines them away where they are missing.
+#define __gm__ __gm__
 #define __global__ __global__
 #define __aicore__ __aicore__
 
@@ -46,10 +48,6 @@
 #if ACSIM_CORE_KIND != 0
 #undef ASCEND_IS_AIV
 #undef ASCEND_IS_AIC
-#undef ASCEND_IS_NOT_AIV
-#undef ASCEND_IS_NOT_AIC
 #define ASCEND_IS_AIV constexpr(ACSIM_CORE_KIND == ACSIM_CORE_VECTOR)
 #define ASCEND_IS_AIC constexpr(ACSIM_CORE_KIND == ACSIM_CORE_CUBE)
-#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
-#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 #endif
