@@ -50,7 +50,8 @@ static const uint16_t *find_half_table(const struct exp_job *job, size_t count)
     for (size_t i = 0; i < HALF_VALUES; i++)
         results[i] = i;
     SIMD_ACTIVE(exp_loop)(job, (uint8_t *)results, (uint8_t *)results, NULL, HALF_VALUES);
-    return table->results = results;
+    table->results = results;
+    return results;
 }
 
 static void look_up(const uint16_t *table, uint8_t *dst, const uint8_t *src, size_t count)

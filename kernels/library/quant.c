@@ -1,6 +1,9 @@
 #include "library/library.h"
 #include "library/quant_loops.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { LEAST_TMP_SIZE = 512 };
 enum { DST, SRC, TMP, SCALES, OFFSETS };
 
@@ -16,6 +19,23 @@ static struct operand scratch_for(struct core *core, const acsim_local *tmp, uin
     return library_scratch(core, tmp, LEAST_TMP_SIZE, round_up(larger(2 * count, LEAST_TMP_SIZE), BLOCK_SIZE));
 }
 
+/* The job's entries serve each `period` elements. */
+static void quantise(struct core *core, const struct quant_job *job, const struct operand *operands, size_t period)
+{
+    size_t count = operands[DST].footprint.run_size, size = operands[SRC].footprint.lane_bits / 8;
+    uint32_t dst = operands[DST].local.offset, src = operands[SRC].local.offset;
+    bool overtakes = dst > src && dst < src + count * size;
+    uint8_t *results = overtakes ? malloc(count) : operands[DST].data;
+    if (overtakes && !results)
+        core_fail(core, FINDING_KERNEL_FAULT, "the host is out of memory");
+    for (size_t at = 0; at < count; at += period)
+        SIMD_ACTIVE(quant_loop)(job, results + at, operands[SRC].data + at * size, period);
+    if (overtakes) {
+        memcpy(operands[DST].data, results, count);
+        free(results);
+    }
+}
+
 void acsim_quant(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_local *tmp, float scale, float offset,
                  uint32_t count)
 {
@@ -28,7 +48,7 @@ void acsim_quant(acsim_dtype type, acsim_local dst, acsim_local src, const acsim
     ISSUE_VECTOR(core, FLOW_LANES, operands);
 
     struct quant_job job = {type, core->vector.saturating, .scale = scale, .offset = offset};
-    SIMD_ACTIVE(quant_loop)(&job, operands[DST].data, operands[SRC].data, count);
+    quantise(core, &job, operands, count);
     library_leave(core);
 }
 
@@ -67,8 +87,7 @@ void acsim_quant_channels(acsim_dtype type, acsim_local dst, acsim_local src, co
 
     struct quant_job job = {type, core->vector.saturating, operands[SCALES].data, operands[OFFSETS].data,
                             .offset = channels->offset};
-    for (size_t at = 0; at < count; at += period)
-        SIMD_ACTIVE(quant_loop)(&job, operands[DST].data + at, operands[SRC].data + at * size, period);
+    quantise(core, &job, operands, period);
     for (uint32_t i = SCALES; narrows && i < operand_count; i++)
         SIMD_ACTIVE(narrow_in_place)(operands[i].data, period);
     library_leave(core);

@@ -93,14 +93,14 @@ Test(library, quant_matches_the_formula_for_every_half)
     }
 }
 
-Test(library, quant_takes_any_count_and_channels_and_works_in_place)
+Test(library, quant_takes_any_count_and_channels_and_may_overlap_its_source)
 {
     uint64_t seed = 2;
     for (int round = 0; round < 120; round++) {
         struct call call = call_of(pick(&seed, 0, 1) ? ACSIM_F16 : ACSIM_F32, pick(&seed, 0, 700));
         call.scale = (float)random_number(&seed, ACSIM_F32);
         call.offset = (float)random_number(&seed, ACSIM_F32);
-        call.dst = pick(&seed, 0, 1) ? DST : SRC;
+        call.dst = pick(&seed, 0, 1) ? DST : SRC + 32 * pick(&seed, 0, 2);
         if (round % 3) {
             uint32_t rows = pick(&seed, 1, 4);
             call.channels = rows == 1 ? pick(&seed, 1, 200) : 32 * pick(&seed, 1, 5);

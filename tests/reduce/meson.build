@@ -5,7 +5,7 @@ reference_support = declare_dependency(
 
 suites += {
   'name': 'reduce',
-  'sources': files('test_reduce.c', 'test_shuffle.c', 'test_sort.c', 'test_forwarding.cpp'),
+  'sources': files('test_reduce.c', 'test_shuffle.c', 'test_sort.c', 'test_forwarding.cpp', 'test_3510.cpp'),
   'dependencies': reference_support,
 }
 benches += {'name': 'reduce', 'sources': files('bench_reduce.c'), 'dependencies': device_support}

@@ -1,50 +1,8 @@
 // Each Ascend C overload must do what the C call with the documented meaning of its arguments does.
-#include "reduce/reference.h"
-
-#include <acsim_api/library.h>
-#include <acsim_api/pipes.h>
-#include <acsim_api/reduce.h>
-#include <criterion/criterion.h>
-#include <cstring>
-
-using namespace AscendC;
+#include "reduce/forwarding.h"
 
 namespace
 {
-enum { SRC = 0, SRC1 = 8192, OFFSETS = 16384, DST = 24576, TMP = 32768, BYTES = 2048 };
-
-template <class T> LocalTensor<T> at(uint32_t offset, uint32_t bytes = BYTES)
-{
-    return LocalTensor<T>(TPosition::VECCALC, offset, bytes / sizeof(T));
-}
-
-using Body = void (*)();
-
-void expect_same(Body forwarded, Body direct, int line)
-{
-    auto call = [](const void *body) {
-        TPipe pipe;
-        TBuf<> placed_by_hand;
-        pipe.InitBuffer(placed_by_hand, 2 * TMP);
-        (*static_cast<const Body *>(body))();
-    };
-    uint64_t seed = 1;
-    ub_randomise(&seed);
-    ub_numbers(&seed, ACSIM_F16, SRC, 4096);
-    ub_numbers(&seed, ACSIM_F16, SRC1, 1024);
-    for (uint32_t i = 0; i < 1024; i++)
-        set_element(ACSIM_U32, ub + OFFSETS, i, 32 * pick(&seed, 0, 60));
-    static uint8_t before[TEST_UB_SIZE];
-    memcpy(before, ub, sizeof ub);
-    run_in_ub(CHIPS[0], call, &direct);
-    cr_assert(memcmp(before, ub, sizeof ub) != 0, "line %d changes nothing", line);
-    memcpy(expected, ub, sizeof ub);
-    memcpy(ub, before, sizeof ub);
-    expect_ub(CHIPS[0], call, &forwarded, "line %d", line);
-}
-
-#define SAME(forwarded, direct) expect_same([] { forwarded; }, [] { direct; }, __LINE__)
-
 const uint64_t BITS[2] = {0x00ff00ff0f0f3355, 0x8001};
 const acsim_local c_dst = ub_at(DST), c_src = ub_at(SRC), c_src1 = ub_at(SRC1), c_tmp = ub_at(TMP),
                   c_offsets = ub_at(OFFSETS), c_scales = ub_at(SRC + 4096);
