@@ -120,6 +120,8 @@ int toolchain_cc(int argc, char **argv)
     if (!options.has_input)
         errx(2, "no input files; `acsim cc --help` shows the usage");
     protect_sources(&options);
-    SCOPED char *saved_input = save_standard_input(&options);
-    return !(options.goal <= GOAL_ARCHIVE ? compile_and_link(&options) : compile_only(&options));
+    char *saved_input = save_standard_input(&options);
+    bool succeeded = options.goal <= GOAL_ARCHIVE ? compile_and_link(&options) : compile_only(&options);
+    free(saved_input);
+    return !succeeded;
 }

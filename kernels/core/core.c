@@ -11,6 +11,7 @@ __thread struct core *current_core FAST_TLS;
 __thread int64_t acsim_block_idx FAST_TLS;
 __thread int64_t acsim_block_num FAST_TLS = 1;
 __thread int32_t acsim_core_type FAST_TLS;
+__thread uint8_t *acsim_ub FAST_TLS;
 
 struct core *core_create(void)
 {
@@ -51,6 +52,7 @@ void core_run(struct core *core)
     acsim_block_idx = core->block;
     acsim_block_num = launch->kernel.blocks;
     acsim_core_type = core->kind;
+    acsim_ub = core->memory[ACSIM_UB];
     /* A -ffast-math library anywhere in the process would have subnormals flushed. */
     fesetenv(FE_DFL_ENV);
 
@@ -101,6 +103,7 @@ struct core *core_create_implicit(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_implicit_core_key);
     pthread_setspecific(implicit_core_key, core);
+    acsim_ub = core->memory[ACSIM_UB];
     return current_core = core;
 }
 

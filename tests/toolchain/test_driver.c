@@ -53,7 +53,7 @@ Test(driver, gdb_stops_in_a_kernel_and_gcov_counts_its_lines)
     struct command gdb =
         succeed("ASAN_OPTIONS=detect_leaks=0 gdb -nx -batch -ex \"break small.asc:$(grep -n 'Add(zLocal' " PROGRAMS
                 "/small.asc | cut -d: -f1) if offset == 256\" -ex run "
-                "-ex 'print *(float *)acsim_ub(xLocal.address_.bufferAddr)@3' ./small");
+                "-ex 'print *(float *)(acsim_ub + xLocal.address_.bufferAddr)@3' ./small");
     expect_output(gdb, "{256, 257, 258}");
 }
 

@@ -1,1 +1,1 @@
-libacsim_sources += files('blocking.c', 'debugger.c', 'exit.c', 'halves.c', 'launch.c')
+libacsim_sources += files('blocking.c', 'exit.c', 'halves.c', 'launch.c')

@@ -38,6 +38,8 @@ typedef struct acsim_local {
 ACSIM_API extern __thread int64_t acsim_block_idx;
 ACSIM_API extern __thread int64_t acsim_block_num;
 ACSIM_API extern __thread int32_t acsim_core_type;
+/* For a debugger: the start of this core's UB. */
+ACSIM_API extern __thread uint8_t *acsim_ub;
 
 /* This core's number among the launch's cores of its kind, and how many of those one block has. */
 ACSIM_API int64_t acsim_core_index(void);

@@ -44,9 +44,6 @@ ACSIM_API void acsim_set_blocking_type(acsim_kernel_type type);
 /* Launches `kernel` on the thread's device, and waits for it. */
 ACSIM_API void acsim_launch_blocking(acsim_kernel *kernel, int64_t blocks);
 
-/* For calling from a debugger: the byte at `offset` in the UB of the thread's core. */
-ACSIM_API void *acsim_ub(uint32_t offset);
-
 ACSIM_END_C
 
 #endif
