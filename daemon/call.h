@@ -18,7 +18,7 @@ struct wait_list {
 /* The rank that a wait needs to hear from; of several, any one that it cannot do without. */
 struct awaited {
     uint64_t member; /* the handle of the waiter's own place in the group; 0 if the wait needs no other rank */
-    uint32_t rank;   /* or ANY_RANK, when any other process of the job could end it */
+    uint32_t rank;   /* or ANY_RANK, when whoever can write the process's memory could end it */
 };
 #define ANY_RANK UINT32_MAX
 

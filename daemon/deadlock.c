@@ -21,7 +21,7 @@ struct knot {
     bool warned;
     bool polling;         /* a kernel's loop may be bounded */
     bool silent;          /* a kernel may just be computing */
-    bool host_unsure;     /* a thread may be woken from outside */
+    bool open_ended;      /* a thread may be woken from outside, or a new process may import memory */
     bool has_live_helper; /* of a stalled kernel */
     const struct group *lost_group;
     uint32_t lost_rank;
@@ -125,7 +125,7 @@ static void add_note(struct knot *knot, const struct pending_wait *wait)
     struct wait_note note = {
         {wait->site, arena_printf(&knot->arena, "%s: %.64s %s", wait->rank->name, wait->api, wait->text)},
         wait->rank->name,
-        !wait->call || wait->awaited.member};
+        !wait->call || wait->awaited.member || wait->awaited.rank == ANY_RANK};
     size_t place = knot->note_count;
     for (; place > 0 && comes_before(&note, &knot->notes[place - 1]); place--)
         if (place < MAX_NOTES)
@@ -190,7 +190,7 @@ static void survey(struct knot *knot)
             knot->patience_ms = client->progress.patience_ms;
         knot->size++;
         knot->warned |= client->progress.warned;
-        knot->host_unsure |= client->progress.host == HOST(UNSURE);
+        knot->open_ended |= client->progress.host == HOST(UNSURE) || client->progress.shares_memory;
         visit_waits(client, survey_wait, knot);
         survey_peers(knot, client);
     }
@@ -222,7 +222,7 @@ static void report(struct knot *knot, enum finding_class kind, enum severity sev
 static void judge(struct knot *knot)
 {
     struct arena *arena = &knot->arena;
-    bool died = lost_rank_died(knot), certain = !knot->polling && !knot->host_unsure;
+    bool died = lost_rank_died(knot), certain = !knot->polling && !knot->open_ended;
     if (knot->polling && knot->lost_group && (died || (!knot->has_live_helper && !knot->silent))) {
         if (knot->age_ms >= (died && !knot->silent ? CERTAIN_MS : WARNING_MS))
             report(knot, FINDING_PEER_LOST, SEVERITY_ERROR,

@@ -9,7 +9,8 @@ struct progress {
     Acsim__HostState__Kind host; /* as the client last said, until its next reply */
     uint64_t replies;
     uint32_t patience_ms;
-    bool shares_memory; /* another process may load and store its memory, or it another's */
+    bool shares_memory;         /* another process may load and store its memory, or it another's */
+    uint32_t unclaimed_exports; /* which a process that has yet to start may take up */
 
     uint64_t stuck_since_ms; /* 0 while it is not */
     bool warned;

@@ -7,7 +7,8 @@
 
 struct marker {
     uint32_t references;
-    uint64_t reached_ns; /* 0 until then */
+    const struct client *recorder; /* only compared */
+    uint64_t reached_ns;           /* 0 until then */
     struct marker_task *blocked;
     struct wait_list reached;
 };
@@ -18,9 +19,15 @@ struct marker_task {
     struct marker_task *prev, *next;
 };
 
+/* An imported event is a second handle on the same one of these. */
+struct history {
+    uint32_t references;
+    struct marker *latest;
+};
+
 struct event {
     struct object object;
-    struct marker *latest;
+    struct history *history;
 };
 
 static void release_marker(struct marker *marker)
@@ -78,22 +85,67 @@ static bool cancel_wait(struct task *task)
     return true;
 }
 
+static struct awaited awaited_for(const struct marker *marker, const struct client *waiter)
+{
+    return (struct awaited){.rank = marker->recorder == waiter ? 0 : ANY_RANK};
+}
+
+static struct awaited wait_awaits(const struct task *task, char *text, size_t text_size)
+{
+    snprintf(text, text_size, "its record");
+    return awaited_for(((const struct marker_task *)task)->marker, task->stream->object.client);
+}
+
+static void give_up_wait(struct task *task)
+{
+    cancel_wait(task);
+    task_finish(task);
+}
+
 static const struct task_type record_type = {sizeof(struct marker_task), start_record, cancel_record};
-static const struct task_type wait_type = {sizeof(struct marker_task), start_wait, cancel_wait};
+static const struct task_type wait_type = {sizeof(struct marker_task), start_wait, cancel_wait, wait_awaits,
+                                           give_up_wait};
 
 static void destroy_event(struct object *object)
 {
-    release_marker(((struct event *)object)->latest);
+    struct history *history = ((struct event *)object)->history;
+    if (--history->references == 0) {
+        release_marker(history->latest);
+        free(history);
+    }
     free(object);
 }
 
-static const struct object_type event_type = {"event", sizeof(struct event), destroy_event};
+const struct object_type event_type = {"event", sizeof(struct event), destroy_event};
+
+static struct object *create_event(struct call *call, struct rank *rank, struct history *history)
+{
+    struct event *event = object_create(call, &event_type, rank);
+    if (!event)
+        return NULL;
+    event->history = history;
+    history->references++;
+    return &event->object;
+}
+
+struct object *event_alias(struct call *call, struct rank *rank, struct object *event)
+{
+    return create_event(call, rank, ((struct event *)event)->history);
+}
 
 Acsim__Code handle_event_create(struct call *call, const Acsim__Handle *request)
 {
     struct rank *rank = object_find(call, &rank_type, request->handle);
-    struct event *event = rank ? object_create(call, &event_type, rank) : NULL;
-    return event ? reply_handle(call, event->object.handle) : call->failure;
+    if (!rank)
+        return call->failure;
+    struct history *history = calloc(1, sizeof *history);
+    if (!history)
+        return fail_no_memory(call);
+    const struct object *event = create_event(call, rank, history);
+    if (event)
+        return reply_handle(call, event->handle);
+    free(history);
+    return call->failure;
 }
 
 static bool queue(struct call *call, struct stream *stream, const struct task_type *type, struct marker *marker)
@@ -120,9 +172,10 @@ Acsim__Code handle_event_record(struct call *call, const Acsim__EventOnStream *r
         free(marker);
         return call->failure;
     }
-    release_marker(event->latest);
-    event->latest = marker;
+    release_marker(event->history->latest);
+    event->history->latest = marker;
     marker->references++;
+    marker->recorder = call->client;
     return CODE(OK);
 }
 
@@ -130,8 +183,8 @@ Acsim__Code handle_event_wait(struct call *call, const Acsim__EventOnStream *req
 {
     struct event *event = object_find(call, &event_type, request->event);
     struct stream *stream = event ? object_find(call, &stream_type, request->stream) : NULL;
-    if (stream && event->latest && !event->latest->reached_ns)
-        queue(call, stream, &wait_type, event->latest);
+    if (stream && event->history->latest && !event->history->latest->reached_ns)
+        queue(call, stream, &wait_type, event->history->latest);
     return call->failure;
 }
 
@@ -140,7 +193,9 @@ Acsim__Code handle_event_synchronize(struct call *call, const Acsim__Handle *req
     struct event *event = object_find(call, &event_type, request->handle);
     if (!event)
         return call->failure;
-    if (event->latest && !event->latest->reached_ns)
-        return call_wait(call, &event->latest->reached, &event->object, "an event");
-    return reply_count(call, event->latest ? event->latest->reached_ns : 0);
+    struct marker *latest = event->history->latest;
+    if (!latest || latest->reached_ns)
+        return reply_count(call, latest ? latest->reached_ns : 0);
+    call->awaited = awaited_for(latest, call->client);
+    return call_wait(call, &latest->reached, &event->object, "an event");
 }

@@ -6,8 +6,10 @@
 #include "job.h"
 #include "memory.h"
 #include "region.h"
+#include "share.h"
 #include "status.h"
 #include "stream.h"
+#include "word.h"
 
 /* The case, and the field of Request, which also names the handler. */
 #define REQUESTS(X)                                                                                                    \
@@ -36,6 +38,10 @@
     X(EVENT_RECORD, event_record)                                                                                      \
     X(EVENT_WAIT, event_wait)                                                                                          \
     X(EVENT_SYNCHRONIZE, event_synchronize)                                                                            \
+    X(WORD_TASK, word_task)                                                                                            \
+    X(SHARE_EXPORT, share_export)                                                                                      \
+    X(SHARE_ADMIT, share_admit)                                                                                        \
+    X(SHARE_IMPORT, share_import)                                                                                      \
     X(GROUP_JOIN, group_join)                                                                                          \
     X(GROUP_EXCHANGE, group_exchange)                                                                                  \
     X(GROUP_DEVICES, group_devices)                                                                                    \

@@ -6,6 +6,7 @@
 #include "log.h"
 #include "run.h"
 #include "stream.h"
+#include "word.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -154,6 +155,7 @@ void server_run(void (*on_ready)(void))
     client_limit = raise_descriptor_limit();
     calls_init();
     deadlocks_init();
+    word_tasks_init();
     runs_init();
     collectives_init();
     uv_poll_init(&server.loop, &listener_poll, listener);

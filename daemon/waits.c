@@ -84,18 +84,18 @@ static bool visit_writers(struct client *client, helper_visitor *visit, void *ar
         if (peer && !visit(peer->object.client, argument))
             return false;
     }
+    if (client->progress.unclaimed_exports && !visit(NULL, argument))
+        return false;
     return !client->progress.shares_memory || visit_job(client, true, visit, argument);
 }
 
 bool visit_helpers(const struct pending_wait *wait, helper_visitor *visit, void *argument)
 {
     struct client *client = wait->rank->object.client;
-    if (wait->stalled)
+    if (wait->stalled || wait->awaited.rank == ANY_RANK)
         return visit_writers(client, visit, argument);
     if (!needs_another_rank(wait->awaited))
         return true;
-    if (wait->awaited.rank == ANY_RANK)
-        return visit_job(client, false, visit, argument);
 
     const struct member *member = (struct member *)object_lookup(client, wait->awaited.member);
     const struct seat *seat = member ? &member->group->seats[wait->awaited.rank] : NULL;

@@ -44,17 +44,18 @@ void *arena_message(struct arena *arena, const ProtobufCMessageDescriptor *type)
 
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
+    char *printed;
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    int length = vasprintf(&printed, format, arguments);
     va_end(arguments);
-    char *text = arena_allocate(arena, size);
-    if (!text)
+    if (length < 0)
         return "";
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    return text;
+    char *text = arena_allocate(arena, (size_t)length + 1);
+    if (text)
+        memcpy(text, printed, (size_t)length + 1);
+    free(printed);
+    return text ? text : "";
 }
 
 static void *allocate(void *arena, size_t size)

@@ -1,5 +1,6 @@
 /* Events. */
 #include "capture.h"
+#include "sharing.h"
 
 #define KNOWN_FLAGS (ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE)
 
@@ -17,6 +18,8 @@ struct event {
     uint32_t flags;
     bool recorded; /* outside a capture, since it was made or reset */
     struct captured_record captured;
+    acsim_export *exported;
+    uint64_t key;
     UT_hash_handle hh;
 };
 
@@ -29,27 +32,69 @@ static aclError event_find(aclrtEvent event, struct event **found)
     return *found ? ACL_SUCCESS : acl_misuse(ACL_ERROR_RT_INVALID_HANDLE, "%p is not a live event", event);
 }
 
+/* Needs the lock. Another process may record an IPC event, so only acsimd knows whether one has. */
+static aclError keep_event(struct event event, aclrtEvent *handle)
+{
+    struct event *kept = malloc(sizeof *kept);
+    if (!kept) {
+        acsim_event_destroy(event.handle);
+        return acl_out_of_memory();
+    }
+    *kept = event;
+    if (event.flags & ACL_EVENT_IPC) {
+        kept->flags |= ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS;
+        kept->recorded = true;
+    }
+    HASH_ADD_PTR(events, handle, kept);
+    *handle = event.handle;
+    return ACL_SUCCESS;
+}
+
 static aclError create_event(aclrtEvent *event, enum event_style style, uint32_t flags)
 {
     struct context *context;
     acsim_event *handle;
     ACL_REQUIRE(event);
-    if (flags & ~KNOWN_FLAGS)
-        return acl_unsupported("external, device-only or inter-process events");
+    if (flags & ACL_EVENT_IPC && (flags != ACL_EVENT_IPC || style != STYLE_EXTENDED))
+        return acl_fail(ACL_ERROR_RT_PARAM_INVALID, "ACL_EVENT_IPC goes alone, and with aclrtCreateEventExWithFlag");
+    if (flags & ~(KNOWN_FLAGS | ACL_EVENT_IPC))
+        return acl_unsupported("external or device-only events");
     if (flags == 0)
         return acl_fail(ACL_ERROR_RT_PARAM_INVALID, "no flag is set");
     ACL_LOCKED();
     ACL_TRY(context_current(&context));
     ACL_TRY(acl_result(acsim_event_create(context->device->rank, &handle)));
-    struct event *created = malloc(sizeof *created);
-    if (!created) {
-        acsim_event_destroy(handle);
-        return acl_out_of_memory();
-    }
-    *created = (struct event){handle, context->device, style, flags};
-    HASH_ADD_PTR(events, handle, created);
-    *event = handle;
+    return keep_event((struct event){handle, context->device, style, flags}, event);
+}
+
+aclError aclrtIpcGetEventHandle(aclrtEvent event, aclrtIpcEventHandle *handle)
+{
+    HOST_ENTER();
+    struct event *found;
+    ACL_REQUIRE(handle);
+    ACL_LOCKED();
+    ACL_TRY(event_find(event, &found));
+    if (!(found->flags & ACL_EVENT_IPC))
+        return acl_misuse(ACL_ERROR_RT_PARAM_INVALID, "the event was made without ACL_EVENT_IPC");
+    if (!found->exported)
+        ACL_TRY(acl_result(acsim_export_event(found->handle, &found->exported, &found->key)));
+    acl_key_format(found->key, handle->reserved);
     return ACL_SUCCESS;
+}
+
+aclError aclrtIpcOpenEventHandle(aclrtIpcEventHandle handle, aclrtEvent *event)
+{
+    HOST_ENTER();
+    struct context *context;
+    acsim_event *imported;
+    uint64_t key = 0;
+    ACL_REQUIRE(event);
+    handle.reserved[sizeof handle.reserved - 1] = '\0';
+    ACL_TRY(acl_key_parse(handle.reserved, &key));
+    ACL_LOCKED();
+    ACL_TRY(context_current(&context));
+    ACL_TRY(acl_result(acsim_import_event(context->device->rank, key, &imported)));
+    return keep_event((struct event){imported, context->device, STYLE_EXTENDED, ACL_EVENT_IPC}, event);
 }
 
 aclError aclrtCreateEvent(aclrtEvent *event)
@@ -91,6 +136,8 @@ aclError aclrtDestroyEvent(aclrtEvent event)
         struct event *found;
         ACL_LOCKED();
         ACL_TRY(event_find(event, &found));
+        if (found->exported)
+            acsim_export_close(found->exported);
         event_forget(found);
     }
     return acl_result(acsim_event_destroy(event));

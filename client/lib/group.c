@@ -1,6 +1,8 @@
 /* Groups and registered regions. */
 #include "lib/group.h"
 
+#include "lib/peers.h"
+
 #include "lib/objects.h"
 
 const struct object_type group_type = {"group", sizeof(struct group), true};
@@ -11,6 +13,7 @@ static acsim_status join(Acsim__GroupJoin *request, uint32_t timeout_ms, acsim_g
     acsim_status status = ask(with_timeout(NAMED(REQUEST(GROUP_JOIN, group_join, request)), timeout_ms), &handle);
     if (status != ACSIM_OK || (status = connection_enter()) != ACSIM_OK)
         return status;
+    peers_allow_all();
     struct group *joined = object_add(&group_type, handle, request->device);
     if (joined) {
         joined->rank = request->rank;

@@ -2,6 +2,7 @@
 
 #include "core/fault.h"
 #include "core/range_map.h"
+#include "lib/peers.h"
 #include "lib/stream.h"
 
 #include <errno.h>
@@ -138,8 +139,11 @@ bool acsim_is_device_pointer(const void *pointer)
 
 static bool resolve(void *context, uint64_t address, struct gm_range *range)
 {
-    (void)context;
-    return mapping_find(address, range);
+    if (!mapping_find(address, range))
+        return false;
+    if (context && range->kind == GM_DATA && !peers_can_reach(stream_device(context), range->device))
+        range->kind = GM_UNREACHABLE;
+    return true;
 }
 
 static void hold_memory(void *context)

@@ -2,8 +2,23 @@
 link_sources = files('error.c', 'link.c')
 
 libacsim_sources += link_sources
-libacsim_sources += files('call.c', 'channel.c', 'collective.c', 'connection.c', 'device.c', 'event.c', 'findings.c', 'group.c',
-  'mapping.c', 'memory.c', 'objects.c', 'stream.c', 'threads.c')
+libacsim_sources += files(
+  'call.c',
+  'channel.c',
+  'collective.c',
+  'connection.c',
+  'device.c',
+  'event.c',
+  'findings.c',
+  'group.c',
+  'mapping.c',
+  'memory.c',
+  'objects.c',
+  'peers.c',
+  'sharing.c',
+  'stream.c',
+  'threads.c',
+)
 libacsim_includes += include_directories('include')
 install_subdir('include/acsim', install_dir: get_option('includedir'))
 

@@ -93,6 +93,11 @@ static acsim_status status_of_class(enum finding_class kind)
     }
 }
 
+uint32_t stream_device(const void *context)
+{
+    return ((const struct stream *)context)->device;
+}
+
 void stream_report(void *context, const struct finding *finding)
 {
     char headline[FINDING_TEXT_SIZE];

@@ -1,4 +1,4 @@
-/* This process's side of its streams: the launches that it runs itself. All but stream_report need the lock. */
+/* This process's side of its streams: the launches that it runs itself. All but those for device_host need the lock. */
 #ifndef LIB_STREAM_H
 #define LIB_STREAM_H
 
@@ -32,6 +32,7 @@ void streams_stop_all(void);
 bool streams_tick(void);
 
 /* For device_host. */
+uint32_t stream_device(const void *context);
 void stream_report(void *context, const struct finding *finding);
 
 #endif

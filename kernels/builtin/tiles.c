@@ -17,7 +17,7 @@ struct gm_span checked_span(struct core *core, const char *name, uint64_t addres
     if (count == 0)
         return span;
     const struct gm_range *range = core_resolve(core, address);
-    if (!range || range->kind != GM_DATA)
+    if (!range || range->kind == GM_REMOTE)
         core_fail(core, FINDING_GM_OUT_OF_BOUNDS, "%s is %#" PRIx64 ", which is in no live device allocation", name,
                   address);
     uint64_t room = range->size - smaller(address - range->base, range->size);

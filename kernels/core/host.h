@@ -5,9 +5,10 @@
 #include "check/finding.h"
 
 enum gm_kind {
-    GM_DATA,    /* an allocation that kernels may load and store */
-    GM_REMOTE,  /* a peer's allocation, which only the URMA engine may touch */
-    GM_CHANNEL, /* a channel's rings and tables */
+    GM_DATA,        /* an allocation that kernels may load and store */
+    GM_REMOTE,      /* a peer's allocation, which only the URMA engine may touch */
+    GM_CHANNEL,     /* a channel's rings and tables */
+    GM_UNREACHABLE, /* another device's, without peer access */
 };
 
 /* A live allocation. */

@@ -47,6 +47,10 @@ static void check_gm_bounds(struct core *core, const struct operand *operand, st
         core_fail(core, FINDING_GM_OUT_OF_BOUNDS,
                   "%s %s %" PRIu64 " bytes at %#" PRIx64 ", which is in no live device allocation", operand->role,
                   verb_of(operand), size, first);
+    if (range->kind == GM_UNREACHABLE)
+        core_fail(core, FINDING_REMOTE_ACCESS,
+                  "%s %s memory of device %u from device %u, and peer access is not enabled", operand->role,
+                  verb_of(operand), range->device, core->launch->device);
     if (range->kind == GM_REMOTE)
         core_fail(core, FINDING_GM_OUT_OF_BOUNDS, "%s %s memory of another rank, which only Hcomm calls can reach",
                   operand->role, verb_of(operand));

@@ -126,5 +126,6 @@ ACSIM_API acsim_status acsim_event_synchronize(acsim_event *event, uint32_t time
 ACSIM_END_C
 
 #include <acsim/ranks.h>
+#include <acsim/sharing.h>
 
 #endif
