@@ -7,20 +7,22 @@
 /* Each term waits for two multiplications of the one before, so several vectors advance side by side. */
 enum { VECTORS = 4, STEP = VECTORS * SIMD_LANES };
 
-SIMD_INLINE f32v power_of_e(const float *powers, f32v whole)
+/* A NaN gives any valid index. */
+SIMD_INLINE i32v index_of(f32v whole)
 {
-    f32v index = simd_saturate(simd_clamp(whole, EXP_LOWEST, EXP_HIGHEST), -EXP_LOWEST);
-    return simd_lookup(powers - EXP_LOWEST, simd_to_i32(index));
+    return simd_to_i32((f32v)((i32v)simd_clamp(whole, EXP_LOWEST, EXP_HIGHEST) & ~simd_is_nan(whole)));
 }
 
 SIMD_INLINE void exp_step(const struct exp_job *job, size_t size, uint8_t *dst, const uint8_t *src, uint8_t *fractions)
 {
-    f32v power[VECTORS], fraction[VECTORS], term[VECTORS], sum[VECTORS];
+    int32_t indices[STEP];
+    float powers[STEP];
+    f32v fraction[VECTORS], term[VECTORS], sum[VECTORS];
 #pragma GCC unroll VECTORS
     for (size_t v = 0; v < VECTORS; v++) {
         const uint8_t *from = src + v * SIMD_LANES * size;
         f32v x = size == 2 ? simd_load_f16(from) : simd_load_f32(from), whole = simd_floor(x);
-        power[v] = power_of_e(job->powers, whole);
+        simd_store_i32(indices + v * SIMD_LANES, index_of(whole));
         fraction[v] = x - whole;
         if (job->infinities_are_whole)
             fraction[v] = (f32v)((i32v)fraction[v] & ~(simd_abs(x) == INFINITY));
@@ -29,6 +31,10 @@ SIMD_INLINE void exp_step(const struct exp_job *job, size_t size, uint8_t *dst, 
         term[v] = fraction[v];
         sum[v] = fraction[v] + 1;
     }
+    /* Scalar loads leave the vector units to the series; a gather instruction would not. */
+#pragma GCC unroll STEP
+    for (size_t i = 0; i < STEP; i++)
+        powers[i] = job->powers[indices[i] - EXP_LOWEST];
     for (uint32_t n = 2; n <= job->level; n++) {
 #pragma GCC unroll VECTORS
         for (size_t v = 0; v < VECTORS; v++) {
@@ -38,7 +44,7 @@ SIMD_INLINE void exp_step(const struct exp_job *job, size_t size, uint8_t *dst, 
     }
 #pragma GCC unroll VECTORS
     for (size_t v = 0; v < VECTORS; v++) {
-        f32v y = sum[v] * power[v];
+        f32v y = sum[v] * simd_load_f32(powers + v * SIMD_LANES);
         if (size == 2)
             simd_store_f16(dst + v * SIMD_LANES * size, job->saturating ? simd_saturate(y, 65504) : y);
         else

@@ -150,9 +150,4 @@ SIMD_INLINE f64v simd_fma_f64(f64v a, f64v b, f64v c)
     return _mm256_fmadd_pd(a, b, c);
 }
 
-SIMD_INLINE f32v simd_lookup(const float *table, i32v index)
-{
-    return _mm256_i32gather_ps(table, (__m256i)index, sizeof(float));
-}
-
 #endif

@@ -156,9 +156,4 @@ SIMD_INLINE f64v simd_fma_f64(f64v a, f64v b, f64v c)
     return vfmaq_f64(c, a, b);
 }
 
-SIMD_INLINE f32v simd_lookup(const float *table, i32v index)
-{
-    return (f32v){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
-}
-
 #endif

@@ -74,8 +74,6 @@ SIMD_INLINE f64v simd_high_f64(f32v x);
 SIMD_INLINE f32v simd_join_f64(f64v low, f64v high);
 /* a * b + c, rounded once. */
 SIMD_INLINE f64v simd_fma_f64(f64v a, f64v b, f64v c);
-/* Lane i is table[index[i]]. */
-SIMD_INLINE f32v simd_lookup(const float *table, i32v index);
 
 #if SIMD_LANES == 1
 #include "ops/simd/plain.h"
