@@ -30,9 +30,9 @@ static void add_with_value(struct parser *parser, struct words *words, const cha
 static enum language language_of_file(const char *path)
 {
     const char *dot = strrchr(path, '.'), *extension = dot ? dot + 1 : "";
-    if (text_in(extension, "asc cce"))
+    if (text_in(extension, "asc ASC cce CCE"))
         return LANGUAGE_ASC;
-    if (text_in(extension, "cpp cc cxx c++ C"))
+    if (text_in(extension, "cpp CPP cc cxx c++ C"))
         return LANGUAGE_CXX;
     if (text_in(extension, "aicpu"))
         errx(1, "%s: acsim does not run AI CPU kernels", path);

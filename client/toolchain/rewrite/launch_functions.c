@@ -56,7 +56,7 @@ char *add_launch_function(const struct declaration *kernel)
     insert_after(
         kernel->body->partner,
         " extern \"C\" __attribute__((visibility(\"default\"))) %s) { ::acsim::launch armed(blocks, 0, stream);"
-        " armed.called_from(__builtin_return_address(0)); %.*s(%s); return acsim_launch_status(); }",
+        " armed.called_from(__builtin_return_address(0)); %.*s(%s); return acsim_launch_finish(); }",
         signature, length, name, arguments);
     return formatted("extern \"C\" %s);", signature);
 }

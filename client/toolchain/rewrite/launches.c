@@ -46,7 +46,7 @@ void rewrite_launches(struct unit *unit)
         SCOPED char *configuration = span_text((struct span){token + 3, end});
         erase((struct span){token, end + 3});
         insert_before(callee, "((void)::acsim::launch(%s), ", configuration);
-        insert_after(end[3].partner, ", acsim_launch_status())");
+        insert_after(end[3].partner, ", acsim_launch_finish())");
         token = end + 2;
     }
 }

@@ -14,17 +14,15 @@ static bool declares_variable(struct token *parenthesis)
     return false;
 }
 
-/* A compiler may read memory once for a whole loop; a core that polls GM reads it each time round. A constant
- * condition stays one, so that the compiler still knows that the loop has no end. */
+/* A compiler may read memory once for a whole loop; a core that polls GM reads it each time round. */
 static void reload_in_loop(struct token *keyword)
 {
     struct token *first = keyword + 2, *end = keyword[1].partner;
-    bool is_for = is(keyword, "for");
-    bool constant = is_for ? is(first, ";") && is(first + 1, ";")
-                           : first + 1 == end && (first->kind == TOKEN_LITERAL || is_one_of(first, "true false"));
-    if (constant && is(end + 1, "{"))
+    bool is_while = is(keyword, "while");
+    bool constant = first + 1 == end && (first->kind == TOKEN_LITERAL || is_one_of(first, "true false"));
+    if (is(end + 1, "{") && (is_while || (is(first, ";") && is(first + 1, ";"))))
         insert_after(end + 1, " ::acsim::reload();");
-    else if (!constant && !is_for && !declares_variable(keyword + 1))
+    else if (is_while && !constant && !declares_variable(keyword + 1))
         insert_after(keyword + 1, "::acsim::reload(), ");
 }
 
@@ -69,7 +67,8 @@ static void rewrite_block(struct token *brace, int depth)
     for (struct token *token = brace + 1; token < brace->partner; token = step_over(token)) {
         if (at_statement)
             is_constant = false;
-        is_constant |= is(token, "constexpr") && !is(token - 1, "if");
+        /* A lambda that captures nothing may be called in a constant expression without saying so. */
+        is_constant |= (is(token, "constexpr") && !is(token - 1, "if")) || (is(token, "[") && is(token + 1, "]"));
         if (at_statement && token->line != marked_line && needs_instruction(token)) {
             insert_first(token, "__asm__ __volatile__(\"nop\"); ");
             marked_line = token->line;

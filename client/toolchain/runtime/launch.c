@@ -11,7 +11,6 @@
 enum { ACL_INVALID_PARAMETER = 100000 };
 
 static __thread acsim_armed_launch *armed;
-static __thread int last_status;
 static _Atomic uint64_t next_tiling_key;
 
 void acsim_set_next_tiling_key(uint64_t key)
@@ -32,22 +31,24 @@ void acsim_launch_arm(acsim_armed_launch *launch, int64_t blocks, uint64_t dynam
                                    .blocks = blocks,
                                    .dynamic_ub_size = dynamic_ub_size};
     armed = launch;
-    last_status = ACL_INVALID_PARAMETER;
 }
 
-int acsim_launch_status(void)
+int acsim_launch_finish(void)
 {
-    return last_status;
+    const acsim_armed_launch *launch = armed;
+    armed = launch->outer;
+    if (launch->taken)
+        return launch->status;
+    host_enter("<<<>>>", launch->return_address);
+    host_report(FINDING_HOST_MISUSE, SEVERITY_ERROR,
+                "nothing was launched: the function is not a __global__ one that acsim cc compiled");
+    return ACL_INVALID_PARAMETER;
 }
 
 void acsim_launch_disarm(acsim_armed_launch *launch)
 {
-    if (launch->taken)
-        return;
-    armed = launch->outer;
-    host_enter("<<<>>>", launch->return_address);
-    host_report(FINDING_HOST_MISUSE, SEVERITY_ERROR,
-                "nothing was launched: the function is not a __global__ one that acsim cc compiled");
+    if (armed == launch)
+        armed = launch->outer;
 }
 
 int submit_kernel(acsim_kernel *kernel, int64_t blocks, void *stream)
@@ -65,15 +66,14 @@ int submit_kernel(acsim_kernel *kernel, int64_t blocks, void *stream)
 void acsim_kernel_call(acsim_kernel *kernel)
 {
     acsim_armed_launch *launch = armed;
-    if (!launch) {
+    if (!launch || launch->taken) {
         if (current_core && current_core->launch->implicit)
             arrays_forget(current_core);
         kernel->entry(kernel->args);
         return;
     }
-    armed = launch->outer;
     launch->taken = true;
     host_enter("<<<>>>", launch->return_address);
     kernel->dynamic_ub_size = launch->dynamic_ub_size > UINT32_MAX ? UINT32_MAX : (uint32_t)launch->dynamic_ub_size;
-    last_status = submit_kernel(kernel, launch->blocks, launch->stream);
+    launch->status = submit_kernel(kernel, launch->blocks, launch->stream);
 }

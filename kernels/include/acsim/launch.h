@@ -16,13 +16,14 @@ typedef struct acsim_armed_launch {
     int64_t blocks;
     uint64_t dynamic_ub_size;
     bool taken;
+    int status; /* an aclError, once taken */
 } acsim_armed_launch;
 
 ACSIM_API void acsim_launch_arm(acsim_armed_launch *launch, int64_t blocks, uint64_t dynamic_ub_size, void *stream);
-/* Reports an error if no kernel took the launch. */
+/* Ends the launch that this thread armed last, and gives its aclError. It is an error if no kernel took it. */
+ACSIM_API int acsim_launch_finish(void);
+/* Forgets a launch that an exception kept from finishing; otherwise does nothing. */
 ACSIM_API void acsim_launch_disarm(acsim_armed_launch *launch);
-/* The aclError of the last launch that this thread armed: the value of the expression. */
-ACSIM_API int acsim_launch_status(void);
 
 /* The body of every __global__ function: submits `kernel` if this thread has armed a launch, else runs it at once. */
 ACSIM_API void acsim_kernel_call(acsim_kernel *kernel);
