@@ -7,6 +7,7 @@ sanitizers = get_option('b_sanitize')
 test_env = {
   'ACSIM_TEST_PREFIX': stage,
   'ACSIM_TEST_SOURCE': meson.project_source_root(),
+  'XDG_CACHE_HOME': meson.project_build_root() / 'cache',
   'ACSIM_TEST_CFLAGS': sanitizers == 'none' ? '' : '-fsanitize=' + sanitizers,
   # Without these, Criterion passes a test that leaks or has undefined behaviour.
   'ASAN_OPTIONS': 'abort_on_error=1',
