@@ -166,7 +166,7 @@ static void survey_peers(struct knot *knot, const struct client *client)
 {
     for (const struct object *object = client->objects; object && !lost_rank_died(knot); object = object->hh.next) {
         const struct channel *channel = object->type == &channel_type ? (const struct channel *)object : NULL;
-        if (channel && seat_is_gone(&channel->member->group->seats[channel->peer_rank])) {
+        if (channel && channel->member && seat_is_gone(&channel->member->group->seats[channel->peer_rank])) {
             knot->lost_group = channel->member->group;
             knot->lost_rank = channel->peer_rank;
         }

@@ -12,6 +12,8 @@ struct job {
     uint64_t errors;
     bool failed;
     uint32_t failed_rank;
+    struct arena arena;
+    const Acsim__JobFaults *faults;
     struct wait_list emptied;
     struct job *prev, *next;
 };
@@ -23,6 +25,7 @@ static void destroy_job(struct object *object)
     struct job *job = (struct job *)object;
     wait_list_wake(&job->emptied);
     DL_DELETE(jobs, job);
+    arena_free(&job->arena);
     free(job);
 }
 
@@ -80,6 +83,23 @@ Acsim__Code handle_job_open(struct call *call, const Acsim__JobOpen *request)
     job->processes = request->processes;
     DL_APPEND(jobs, job);
     return reply_handle(call, job->object.handle);
+}
+
+const Acsim__JobFaults *job_faults(uint64_t handle)
+{
+    const struct job *job = find_job(handle);
+    return job ? job->faults : NULL;
+}
+
+Acsim__Code handle_job_faults(struct call *call, const Acsim__JobFaults *request)
+{
+    struct job *job = object_find(call, &job_type, request->job);
+    if (!job)
+        return call->failure;
+    if (job->faults || job->clients > 0)
+        return fail(call, CODE(ARGUMENT), "a job's faults are set once, before its ranks start");
+    job->faults = arena_clone(&job->arena, &request->base);
+    return job->faults ? CODE(OK) : fail_no_memory(call);
 }
 
 Acsim__Code handle_job_rank_ended(struct call *call, const Acsim__JobRankEnded *request)

@@ -14,7 +14,11 @@ bool job_has_failed(uint64_t job, uint32_t *rank);
 /* Whether the job has `processes` of them, and each has connected or ended. */
 bool job_is_accounted_for(uint64_t job, uint32_t processes);
 
+/* NULL if none were asked for. */
+const Acsim__JobFaults *job_faults(uint64_t job);
+
 Acsim__Code handle_job_open(struct call *call, const Acsim__JobOpen *request);
+Acsim__Code handle_job_faults(struct call *call, const Acsim__JobFaults *request);
 Acsim__Code handle_job_rank_ended(struct call *call, const Acsim__JobRankEnded *request);
 Acsim__Code handle_job_result(struct call *call, const Acsim__Handle *request);
 

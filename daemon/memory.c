@@ -39,11 +39,30 @@ static void destroy_grant(struct grant *grant)
     free(grant);
 }
 
+static void send_grant(struct client *client, const struct grant *grant)
+{
+    const struct slab *slab = grant->allocation->slab;
+    if (client->maps_memory)
+        client_send(client, MESSAGE(GRANT, grant,
+                                    PB(Grant, grant, .address = grant->range.base, .size = grant->range.size,
+                                       .device = grant->range.device, .kind = (Acsim__Grant__Kind)grant->range.kind,
+                                       .slab_address = slab->address, .slab_size = slab->size)));
+}
+
 bool grant_add(struct client *client, struct allocation *allocation, enum gm_kind kind)
 {
+    if (kind == GM_DATA && allocation->owner && allocation->owner->object.client != client)
+        client->progress.shares_memory = allocation->owner->object.client->progress.shares_memory = true;
     struct grant *grant = find_grant(client, allocation->range.base);
     if (grant) {
         grant->count++;
+        if (grant->range.kind == GM_REMOTE && kind == GM_DATA) {
+            pthread_mutex_lock(&grants_lock);
+            grant->range.kind = kind;
+            pthread_mutex_unlock(&grants_lock);
+            gm_ranges_changed();
+            send_grant(client, grant);
+        }
         return true;
     }
     if (!(grant = malloc(sizeof *grant)))
@@ -58,14 +77,7 @@ bool grant_add(struct client *client, struct allocation *allocation, enum gm_kin
         return false;
     }
     allocation->references++;
-    if (kind == GM_DATA && allocation->owner && allocation->owner->object.client != client)
-        client->progress.shares_memory = allocation->owner->object.client->progress.shares_memory = true;
-    if (client->maps_memory)
-        client_send(client,
-                    MESSAGE(GRANT, grant,
-                            PB(Grant, grant, .address = grant->range.base, .size = grant->range.size,
-                               .device = grant->range.device, .kind = (Acsim__Grant__Kind)kind,
-                               .slab_address = allocation->slab->address, .slab_size = allocation->slab->size)));
+    send_grant(client, grant);
     return true;
 }
 
@@ -107,7 +119,8 @@ void memory_forget_client(struct client *client)
         let_go_of_oldest(client);
 }
 
-struct allocation *allocation_create(struct call *call, struct rank *owner, uint64_t size, enum gm_kind kind)
+static struct allocation *create_from(struct slab_pool *pool, struct call *call, struct rank *owner, uint64_t size,
+                                      enum gm_kind kind)
 {
     struct client *client = owner->object.client;
     if (client->allocation_count >= MAX_ALLOCATIONS) {
@@ -115,7 +128,7 @@ struct allocation *allocation_create(struct call *call, struct rank *owner, uint
         return NULL;
     }
     struct slab *slab;
-    uint64_t address = slab_allocate(kind == GM_DATA ? owner->pool : NULL, size, &slab);
+    uint64_t address = slab_allocate(pool, size, &slab);
     if (!address) {
         fail(call, CODE(NO_MEMORY),
              "no room for %" PRIu64 " bytes of device memory: %" PRIu64 " of %" PRIu64
@@ -137,6 +150,16 @@ struct allocation *allocation_create(struct call *call, struct rank *owner, uint
     owner->allocation_count++;
     owner->allocated_bytes += size;
     return allocation;
+}
+
+struct allocation *allocation_create(struct call *call, struct rank *owner, uint64_t size, enum gm_kind kind)
+{
+    return create_from(owner->pool, call, owner, size, kind);
+}
+
+struct allocation *allocation_create_sparse(struct call *call, struct rank *owner, uint64_t size, enum gm_kind kind)
+{
+    return create_from(NULL, call, owner, size, kind);
 }
 
 void allocation_disown(struct allocation *allocation)
@@ -198,10 +221,11 @@ Acsim__Code handle_allocate(struct call *call, const Acsim__Allocate *request)
     if (request->size == 0)
         return fail(call, CODE(ARGUMENT), "cannot allocate 0 bytes");
     struct allocation *allocation =
-        call->state ? memory_find(call, call->state, 0) : allocation_create(call, rank, request->size, GM_DATA);
+        call->state ? memory_find(call, call->state, 0)
+                    : create_from(request->sparse ? NULL : rank->pool, call, rank, request->size, GM_DATA);
     if (!allocation)
         return call->failure;
-    if (!call->state)
+    if (!call->state && !request->sparse)
         start_populating(allocation);
 
     call->state = allocation->range.base;

@@ -22,10 +22,13 @@ struct allocation {
 
 /* Granted to its owner. NULL, with call->failure set, if there is no room. */
 struct allocation *allocation_create(struct call *call, struct rank *owner, uint64_t size, enum gm_kind kind);
+/* The same, zeroed, for memory of which little is ever touched. The budget counts one granule of it. */
+struct allocation *allocation_create_sparse(struct call *call, struct rank *owner, uint64_t size, enum gm_kind kind);
 /* Ends the owner's grant and its registrations. */
 void allocation_disown(struct allocation *allocation);
 
-/* Grants are counted. While a client has one already, `kind` is ignored. False without memory. */
+/* Grants are counted. While a client has one already, `kind` can only raise GM_REMOTE to GM_DATA. False without memory.
+ */
 bool grant_add(struct client *client, struct allocation *allocation, enum gm_kind kind);
 void grant_remove(struct client *client, struct allocation *allocation);
 

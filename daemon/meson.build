@@ -8,6 +8,7 @@ daemon_sources = files(
   'collective_report.c',
   'deadlock.c',
   'event.c',
+  'faults.c',
   'finding.c',
   'group.c',
   'job.c',

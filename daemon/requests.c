@@ -50,6 +50,8 @@
     X(GROUP_CHECK, group_check)                                                                                        \
     X(REGION_REGISTER, region_register)                                                                                \
     X(CHANNELS_OPEN, channels_open)                                                                                    \
+    X(CHANNEL_DESCRIBE, channel_describe)                                                                              \
+    X(JOB_FAULTS, job_faults)                                                                                          \
     X(POST, post)                                                                                                      \
     X(DRAIN, drain)                                                                                                    \
     X(WAIT_NOTIFY, wait_notify)

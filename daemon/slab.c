@@ -28,10 +28,11 @@ static void release_pool(struct slab_pool *pool)
         free(pool);
 }
 
-static struct slab *create_slab(uint64_t size)
+static struct slab *create_slab(uint64_t size, uint64_t charge)
 {
     struct slab *slab = calloc(1, sizeof *slab);
-    if (slab && (slab->address = window_take(size))) {
+    if (slab && (slab->address = window_take(size, charge))) {
+        slab->charge = charge;
         slab->size = size;
         return slab;
     }
@@ -43,7 +44,7 @@ static void destroy_slab(struct slab *slab)
 {
     if (slab->pool)
         DL_DELETE(slab->pool->with_room[slab->slot_class], slab);
-    window_give_back(slab->address, slab->size);
+    window_give_back(slab->address, slab->size, slab->charge);
     release_pool(slab->pool);
     free(slab);
 }
@@ -88,12 +89,13 @@ uint64_t slab_allocate(struct slab_pool *pool, uint64_t size, struct slab **slab
     while (slot_class < SLOT_CLASSES && slot_size(slot_class) < size)
         slot_class++;
     if (!pool || slot_class == SLOT_CLASSES) {
-        *slab = create_slab((size + GRANULE_SIZE - 1) / GRANULE_SIZE * GRANULE_SIZE);
+        size = (size + GRANULE_SIZE - 1) / GRANULE_SIZE * GRANULE_SIZE;
+        *slab = create_slab(size, pool ? size : GRANULE_SIZE);
         return *slab ? (*slab)->address : 0;
     }
 
     if (!pool->with_room[slot_class]) {
-        struct slab *fresh = create_slab(SHARED_SLAB_SIZE);
+        struct slab *fresh = create_slab(SHARED_SLAB_SIZE, SHARED_SLAB_SIZE);
         if (!fresh)
             return 0;
         fresh->pool = pool;

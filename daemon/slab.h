@@ -10,6 +10,7 @@ enum { SHARED_SLAB_SIZE = 256 << 10, SMALLEST_SLOT = 512, SLOT_CLASSES = 8 };
 struct slab {
     uint64_t address;
     uint64_t size;
+    uint64_t charge;
     struct slab_pool *pool; /* NULL for a slab with one allocation */
     uint32_t slot_class;
     uint32_t live;
@@ -22,8 +23,8 @@ struct slab_pool *slab_pool_create(void);
 /* The pool goes when its last slab does. */
 void slab_pool_close(struct slab_pool *pool);
 
-/* Gives the address and its slab; 0 if memory is exhausted. Without a pool the memory is a slab of its own, and zero.
- */
+/* Gives the address and its slab; 0 if memory is exhausted. Without a pool the memory is a slab of its own, zero,
+ * and sparse: most of it is never touched, so the budget counts one granule. */
 uint64_t slab_allocate(struct slab_pool *pool, uint64_t size, struct slab **slab);
 void slab_free(struct slab *slab, uint64_t address);
 

@@ -58,7 +58,7 @@ static void add_channel(struct arena *arena, Acsim__Status__Rank *entry, const s
     if (!message)
         return;
     message->handle = channel->object.handle;
-    message->group = channel->member->group->name;
+    message->group = channel->member ? channel->member->group->name : (char *)"";
     message->peer = channel->peer_rank;
     message->state = !channel->connected                                    ? "connecting"
                      : !channel->peer                                       ? "peer gone"

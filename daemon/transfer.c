@@ -1,45 +1,114 @@
 /* Hcomm operations that come over the socket. They take the same path as a kernel's: entry, doorbell, engine. */
 #include "channel.h"
 
+#include "faults.h"
+#include "urma/entry.h"
+
 #include <inttypes.h>
+#include <utlist.h>
 
 /* Less than a hand-over to a worker would cost. */
-enum { INLINE_BUDGET = 256 << 10 };
+enum { INLINE_BUDGET = 1280 << 10, HELD_TICK_MS = 1 };
 
 struct engine_run {
     uv_work_t work;
     struct channel *channel;
     struct pins pins;
     struct urma_engine engine;
+    enum urma_run result;
+    struct gm_range recent[2]; /* pinned already */
 };
+
+static struct channel *held_channels;
+static uv_timer_t held_timer;
 
 static struct urma_queue queue_of(const struct channel *channel)
 {
-    return urma_channel_queue(channel_memory(channel), channel->depth, channel->peer_rank);
+    return urma_channel_queue(channel_memory(channel), channel->depth);
+}
+
+static struct urma_schedule *schedule_of(const struct channel *channel)
+{
+    return &channel_memory(channel)->schedule;
+}
+
+void channel_drop_held_work(struct channel *channel)
+{
+    if (channel->held_prev)
+        DL_DELETE2(held_channels, channel, held_prev, held_next);
+    channel->held_prev = NULL;
+}
+
+static bool start_engine(struct channel *channel);
+
+static void run_due_work(uv_timer_t *timer)
+{
+    struct channel *channel, *next;
+    uint64_t now = uv_hrtime();
+    DL_FOREACH_SAFE2(held_channels, channel, next, held_next)
+        if (!channel->run && SHARED_LOAD(&schedule_of(channel)->due_ns) <= now)
+            start_engine(channel);
+    if (!held_channels)
+        uv_timer_stop(timer);
+}
+
+static void hold(struct channel *channel)
+{
+    if (!channel->held_prev)
+        DL_APPEND2(held_channels, channel, held_prev, held_next);
+    if (!held_timer.loop)
+        uv_timer_init(&server.loop, &held_timer);
+    if (!uv_is_active((uv_handle_t *)&held_timer))
+        uv_timer_start(&held_timer, run_due_work, HELD_TICK_MS, HELD_TICK_MS);
+}
+
+/* The rank has begun to wait. */
+static void release_held_work(const struct rank *rank)
+{
+    uint64_t newest_ns = 0;
+    struct channel *channel;
+    DL_FOREACH2(held_channels, channel, held_next)
+        if (channel->object.rank == rank && schedule_of(channel)->rung_ns > newest_ns)
+            newest_ns = schedule_of(channel)->rung_ns;
+    DL_FOREACH2(held_channels, channel, held_next)
+        if (channel->object.rank == rank)
+            urma_release(&channel->faults, schedule_of(channel), schedule_of(channel)->rung_ns < newest_ns);
+}
+
+static void note_result(struct channel *channel, const struct engine_run *run)
+{
+    if (run->engine.failure != URMA_SUCCESS && channel->failure == URMA_SUCCESS) {
+        channel->failure = run->engine.failure;
+        channel->failed_on_demand = run->engine.on_demand;
+        memcpy(channel->fault, run->engine.fault, sizeof channel->fault);
+    }
+    if (run->result == URMA_RUN_FATAL && channel->faults.kill_at)
+        faults_kill(channel->object.client);
+    if (run->result == URMA_RUN_HELD)
+        hold(channel);
+    else if (run->result != URMA_RUN_BUSY)
+        channel_drop_held_work(channel);
+    wait_list_wake(&channel->changed);
+    if (channel->peer)
+        wait_list_wake(&channel->peer->changed);
 }
 
 static void end_run(struct engine_run *run)
 {
     struct channel *channel = run->channel;
     channel->run = NULL;
-    if (run->engine.failure != URMA_SUCCESS && channel->failure == URMA_SUCCESS) {
-        channel->failure = run->engine.failure;
-        memcpy(channel->fault, run->engine.fault, sizeof channel->fault);
-    }
+    if (channel->destroyed)
+        channel_free(channel);
+    else
+        note_result(channel, run);
     pins_end(&run->pins);
     free(run);
-    if (!channel->member) {
-        channel_free(channel);
-        return;
-    }
-    wait_list_wake(&channel->changed);
-    if (channel->peer)
-        wait_list_wake(&channel->peer->changed);
 }
 
 static void run_in_worker(uv_work_t *work)
 {
-    urma_engine_run(&CONTAINER_OF(work, struct engine_run, work)->engine, UINT64_MAX);
+    struct engine_run *run = CONTAINER_OF(work, struct engine_run, work);
+    run->result = urma_engine_run(&run->engine, UINT64_MAX);
 }
 
 static void on_worker_done(uv_work_t *work, int status)
@@ -48,23 +117,45 @@ static void on_worker_done(uv_work_t *work, int status)
     end_run(CONTAINER_OF(work, struct engine_run, work));
 }
 
-static Acsim__Code start_engine(struct call *call, struct channel *channel)
+/* A batch tends to go from one allocation to one other. */
+static bool resolve(void *context, uint64_t address, struct gm_range *range)
 {
-    struct engine_run *run = malloc(sizeof *run);
+    struct engine_run *run = context;
+    for (size_t i = 0; i < sizeof run->recent / sizeof run->recent[0]; i++) {
+        if (address - run->recent[i].base < run->recent[i].size) {
+            *range = run->recent[i];
+            return true;
+        }
+    }
+    if (!pins_resolve(&run->pins, address, range))
+        return false;
+    run->recent[1] = run->recent[0];
+    run->recent[0] = *range;
+    return true;
+}
+
+/* False without memory. */
+static bool start_engine(struct channel *channel)
+{
+    struct engine_run *run = calloc(1, sizeof *run);
     if (!run)
-        return fail_no_memory(call);
+        return false;
     channel->run = run;
     run->channel = channel;
-    run->engine =
-        (struct urma_engine){channel_memory(channel), channel->depth, &channel->target, pins_resolve, &run->pins};
-    pins_begin(&run->pins, call->client);
-    if (!pins_resolve(&run->pins, channel->memory->range.base, &(struct gm_range){0}))
-        fail_no_memory(call);
-    if (call->failure == CODE(OK) && urma_engine_run(&run->engine, INLINE_BUDGET) == URMA_RUN_OVER_BUDGET)
+    run->engine = (struct urma_engine){.channel = channel_memory(channel),
+                                       .depth = channel->depth,
+                                       .target = &channel->target,
+                                       .faults = &channel->faults,
+                                       .resolve = resolve,
+                                       .context = run};
+    pins_begin(&run->pins, channel->object.client);
+    bool pinned = pins_resolve(&run->pins, channel->memory->range.base, &(struct gm_range){0});
+    run->result = pinned ? urma_engine_run(&run->engine, INLINE_BUDGET) : URMA_RUN_BUSY;
+    if (run->result == URMA_RUN_OVER_BUDGET)
         uv_queue_work(&server.loop, &run->work, run_in_worker, on_worker_done);
     else
         end_run(run);
-    return call->failure;
+    return pinned;
 }
 
 static struct channel *find_connected(struct call *call, uint64_t handle)
@@ -76,92 +167,136 @@ static struct channel *find_connected(struct call *call, uint64_t handle)
     return NULL;
 }
 
+static struct channel *find_queue(struct call *call, uint64_t handle)
+{
+    struct channel *channel = find_connected(call, handle);
+    if (!channel || (!channel->load_store && !channel->shares_queue))
+        return channel;
+    fail(call, CODE(UNSUPPORTED), "%s",
+         channel->load_store ? "a channel for loads and stores has no queue" : "only kernels can use a shared queue");
+    return NULL;
+}
+
 static Acsim__Code fail_peer_gone(struct call *call, const struct channel *channel)
 {
-    const struct group *group = channel->member->group;
-    if (seat_is_gone(&group->seats[channel->peer_rank]))
+    const struct group *group = channel->member ? channel->member->group : NULL;
+    if (group && seat_is_gone(&group->seats[channel->peer_rank]))
         return fail_peer_lost(call, group, channel->peer_rank);
     return fail(call, CODE(PEER_LOST), "rank %u has closed its end of the channel [peer-lost]", channel->peer_rank);
 }
 
+/* The engine needs nothing of the peer, so this is no wait for another rank. */
 static Acsim__Code wait_for_engine(struct call *call, struct channel *channel)
 {
+    if (channel->held_prev)
+        release_held_work(channel->object.rank);
     return call_wait(call, &channel->changed, &channel->object, "transfers with rank %u", channel->peer_rank);
 }
 
+#define KIND(name) ACSIM__POST__OPERATION__KIND__KIND_##name
+
+/* 0 for an unknown kind. */
 static enum urma_opcode opcode_of(const Acsim__Post__Operation *operation)
 {
-    static const enum urma_opcode opcodes[] = {URMA_WRITE, URMA_READ, URMA_WRITE_WITH_NOTIFY};
+    static const enum urma_opcode opcodes[] = {
+        [KIND(WRITE)] = URMA_WRITE,  [KIND(READ)] = URMA_READ,           [KIND(WRITE_NOTIFY)] = URMA_WRITE_WITH_NOTIFY,
+        [KIND(REDUCE)] = URMA_WRITE, [KIND(FETCH_ADD)] = URMA_FETCH_ADD, [KIND(COMPARE_SWAP)] = URMA_COMPARE_SWAP};
     return (unsigned)operation->kind < sizeof opcodes / sizeof opcodes[0] ? opcodes[operation->kind] : 0;
 }
 
-static Acsim__Code check_post(struct call *call, const struct channel *channel, const Acsim__Post *request)
+static Acsim__Code check_post(struct call *call, const struct channel *channel, const Acsim__Post *request,
+                              uint32_t *blocks)
 {
-    uint32_t blocks = 0;
     for (size_t i = 0; i < request->n_operations; i++) {
         const Acsim__Post__Operation *operation = request->operations[i];
         if (!opcode_of(operation))
             return fail(call, CODE(UNSUPPORTED), "operation kind %d is unknown", operation->kind);
+        if (operation->kind == KIND(REDUCE) && !urma_can_reduce(operation->reduce_type, operation->reduce_op))
+            return fail(call, CODE(ARGUMENT), "there is no remote reduction %u of type %u", operation->reduce_op,
+                        operation->reduce_type);
         if (!urma_target_find(&channel->target, operation->remote, operation->size))
             return fail(call, CODE(RANGE), "%" PRIu64 " bytes at %#" PRIx64 " are in no region that rank %u exposes",
                         operation->size, operation->remote, channel->peer_rank);
-        blocks += urma_blocks_of(opcode_of(operation));
+        *blocks += urma_blocks_of(&(struct urma_sqe){.opcode = opcode_of(operation), .segment_count = 1});
     }
-    struct urma_queue queue = queue_of(channel);
-    if (!urma_make_room(&queue, blocks))
-        return fail(call, CODE(QUEUE_FULL), "%u more blocks do not fit the send queue, which holds %u: commit first",
-                    blocks, channel->depth);
     return CODE(OK);
+}
+
+static void post(const struct urma_queue *queue, const struct urma_route *route,
+                 const Acsim__Post__Operation *operation)
+{
+    uint32_t flags = operation->ordered ? ACSIM_HCOMM_DEFAULT ^ URMA_ORDER_MASK : ACSIM_HCOMM_DEFAULT;
+    acsim_hcomm_segment segment = urma_segment_of((const void *)operation->local, operation->size);
+    union urma_wqe wqe;
+    urma_encode(&wqe, route,
+                &(struct urma_request){.opcode = opcode_of(operation),
+                                       .flags = operation->kind == KIND(REDUCE) ? flags | URMA_REDUCE : flags,
+                                       .remote = operation->remote,
+                                       .segments = &segment,
+                                       .segment_count = 1,
+                                       .notify = operation->notify,
+                                       .value = operation->value,
+                                       .expected = operation->expected,
+                                       .reduce_type = operation->reduce_type,
+                                       .reduce_op = operation->reduce_op});
+    urma_post(queue, &wqe);
 }
 
 Acsim__Code handle_post(struct call *call, const Acsim__Post *request)
 {
-    struct channel *channel = find_connected(call, request->channel);
+    struct channel *channel = find_queue(call, request->channel);
     if (!channel)
         return call->failure;
     if (channel->run)
         return wait_for_engine(call, channel);
     if (!channel->peer && request->n_operations > 0)
         return fail_peer_gone(call, channel);
-    if (check_post(call, channel, request) != CODE(OK))
+    uint32_t blocks = 0;
+    if (check_post(call, channel, request, &blocks) != CODE(OK))
         return call->failure;
-
     struct urma_queue queue = queue_of(channel);
-    for (size_t i = 0; i < request->n_operations; i++) {
-        const Acsim__Post__Operation *operation = request->operations[i];
-        urma_post(&queue, &(struct urma_request){opcode_of(operation), ACSIM_HCOMM_DEFAULT, operation->remote,
-                                                 operation->local, operation->size, operation->notify, operation->value,
-                                                 request->token ? request->token->id : 0,
-                                                 request->token ? request->token->value : 0});
-    }
+    if (!urma_make_room(&queue, blocks))
+        return channel->held_prev ? wait_for_engine(call, channel)
+                                  : fail(call, CODE(QUEUE_FULL),
+                                         "%u more blocks do not fit the send queue, which holds %u: commit first",
+                                         blocks, channel->depth);
+
+    struct urma_eid eid = {channel->memory->range.base, channel->peer_rank};
+    struct urma_route route = {channel->peer_rank, request->token ? request->token->id : 0,
+                               request->token ? request->token->value : 0, (const uint8_t *)&eid};
+    for (size_t i = 0; i < request->n_operations; i++)
+        post(&queue, &route, request->operations[i]);
     if (!request->commit)
         return CODE(OK);
     urma_commit(&queue);
-    return start_engine(call, channel);
+    return start_engine(channel) ? CODE(OK) : fail_no_memory(call);
 }
 
 static Acsim__Code fail_transfer(struct call *call, const struct channel *channel, enum urma_status status)
 {
     enum urma_status cause = channel->failure ? channel->failure : status;
+    const char *which = status == URMA_FLUSHED ? "an earlier" : "a";
+    if (channel->failed_on_demand)
+        return fail(call, CODE(REMOTE_ACCESS), "%s transfer failed with status %#x: %s", which, cause, channel->fault);
     enum finding_class kind = urma_failure_class(cause);
     Acsim__Code code = kind == FINDING_PEER_LOST       ? CODE(PEER_LOST)
                        : kind == FINDING_REMOTE_ACCESS ? CODE(REMOTE_ACCESS)
                        : cause == URMA_LOCAL_ACCESS    ? CODE(RANGE)
                                                        : CODE(ARGUMENT);
-    return fail(call, code, "%s transfer failed with status %#x: %s [%s]", status == URMA_FLUSHED ? "an earlier" : "a",
-                cause, channel->failure ? channel->fault : "a kernel posted it", finding_class_name(kind));
+    return fail(call, code, "%s transfer failed with status %#x: %s [%s]", which, cause,
+                channel->failure ? channel->fault : "a kernel posted it", finding_class_name(kind));
 }
 
 Acsim__Code handle_drain(struct call *call, const Acsim__Handle *request)
 {
-    struct channel *channel = find_connected(call, request->handle);
+    struct channel *channel = find_queue(call, request->handle);
     if (!channel)
         return call->failure;
     struct urma_queue queue = queue_of(channel);
     /* A kernel may have had the engine when the doorbell rang. */
-    if (!channel->run && urma_collect(&queue) == URMA_IN_FLIGHT && start_engine(call, channel) != CODE(OK))
-        return call->failure;
-    if (channel->run)
+    if (!channel_is_busy(channel) && urma_collect(&queue) == URMA_IN_FLIGHT && !start_engine(channel))
+        return fail_no_memory(call);
+    if (channel_is_busy(channel))
         return wait_for_engine(call, channel);
 
     enum urma_backlog backlog = urma_collect(&queue);
@@ -189,6 +324,8 @@ Acsim__Code handle_wait_notify(struct call *call, const Acsim__WaitNotify *reque
         return CODE(OK);
     if (!channel->peer)
         return fail_peer_gone(call, channel);
+    release_held_work(channel->object.rank);
+    call->awaited = (struct awaited){channel->member ? channel->member->object.handle : 0, channel->peer_rank};
     call_retry_soon(call); /* A kernel's write does not pass through here. */
     return call_wait(call, &channel->changed, &channel->object,
                      "rank %u to raise a notify word from %" PRIu64 " to %" PRIu64, channel->peer_rank, seen,

@@ -80,8 +80,8 @@ static bool visit_writers(struct client *client, helper_visitor *visit, void *ar
 {
     for (struct object *object = client->objects; object; object = object->hh.next) {
         const struct channel *channel = object->type == &channel_type ? (struct channel *)object : NULL;
-        const struct member *peer = channel ? channel->member->group->seats[channel->peer_rank].member : NULL;
-        if (peer && !visit(peer->object.client, argument))
+        struct client *peer = channel ? channel_peer_client(channel) : NULL;
+        if (peer && !visit(peer, argument))
             return false;
     }
     if (client->progress.unclaimed_exports && !visit(NULL, argument))
@@ -115,7 +115,7 @@ bool has_work_under_way(const struct client *client)
         const struct stream *stream = as_stream(object);
         if (stream && (stream->tasks->busy || !stream->tasks->started))
             return true;
-        if (object->type == &channel_type && ((struct channel *)object)->run)
+        if (object->type == &channel_type && channel_is_busy((struct channel *)object))
             return true;
     }
     return false;

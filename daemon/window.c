@@ -79,9 +79,9 @@ static uint64_t find_run(uint64_t from, uint64_t count, uint64_t alignment)
     }
 }
 
-uint64_t window_take(uint64_t size)
+uint64_t window_take(uint64_t size, uint64_t charge)
 {
-    if (size > window.budget - window.used)
+    if (charge > window.budget - window.used)
         return 0;
     uint64_t count = size / GRANULE_SIZE + 1, alignment = size >= HUGE_PAGE_SIZE ? HUGE_PAGE_SIZE / GRANULE_SIZE : 1;
     uint64_t first = find_run(granules.cursor, count, alignment);
@@ -94,7 +94,7 @@ uint64_t window_take(uint64_t size)
     mark(first, count);
     granules.cursor = first + count - 1;
     granules.top = first + count > granules.top ? first + count : granules.top;
-    window.used += size;
+    window.used += charge;
     return window.base + first * GRANULE_SIZE;
 }
 
@@ -125,9 +125,9 @@ static void on_zeroed(uv_work_t *work, int status)
     free(extent);
 }
 
-void window_give_back(uint64_t address, uint64_t size)
+void window_give_back(uint64_t address, uint64_t size, uint64_t charge)
 {
-    window.used -= size;
+    window.used -= charge;
     struct returned_extent extent = {.offset = address - window.base, .size = size};
     struct returned_extent *deferred = size > INLINE_ZEROING_LIMIT ? malloc(sizeof extent) : NULL;
     if (deferred) {

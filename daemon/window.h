@@ -21,10 +21,11 @@ extern struct window window;
 /* False, with errno set, on failure. */
 bool window_open(uint64_t budget);
 
-/* Zeroed memory of whole granules, with an unused one after it; 0 if the budget or the window is exhausted. */
-uint64_t window_take(uint64_t size);
+/* Zeroed memory of whole granules, with an unused one after it; 0 if the budget or the window is exhausted.
+ * The budget counts `charge` bytes for it. */
+uint64_t window_take(uint64_t size, uint64_t charge);
 /* The budget has it back at once; the addresses are reused only after they have been zeroed. */
-void window_give_back(uint64_t address, uint64_t size);
+void window_give_back(uint64_t address, uint64_t size, uint64_t charge);
 
 /* Commits the memory in huge pages where the kernel can. Slow; for a worker thread. */
 void window_populate(uint64_t address, uint64_t size);

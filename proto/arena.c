@@ -81,3 +81,12 @@ void arena_free(struct arena *arena)
     }
     *arena = (struct arena){0};
 }
+
+void *arena_clone(struct arena *arena, const ProtobufCMessage *message)
+{
+    ProtobufCBinaryData packed = {protobuf_c_message_get_packed_size(message)};
+    if (!(packed.data = arena_allocate(arena, packed.len)))
+        return NULL;
+    protobuf_c_message_pack(message, packed.data);
+    return arena_unpack(arena, message->descriptor, packed);
+}

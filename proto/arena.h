@@ -23,6 +23,9 @@ void *arena_message(struct arena *arena, const ProtobufCMessageDescriptor *type)
 __attribute__((format(printf, 2, 3))) char *arena_printf(struct arena *arena, const char *format, ...);
 /* NULL if the bytes are no such message. */
 void *arena_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type, ProtobufCBinaryData bytes);
+/* A deep copy, or NULL. */
+void *arena_clone(struct arena *arena, const ProtobufCMessage *message);
+
 void arena_free(struct arena *arena);
 
 #endif

@@ -1,5 +1,6 @@
 /* acsim run: starts the ranks of a job, and sees it out. */
 #include "cli/commands.h"
+#include "cli/faults.h"
 #include "endpoint.h"
 #include "lib/link.h"
 
@@ -20,13 +21,21 @@
 enum { MAX_RANKS = 1000, DEFAULT_DEVICES = 8, GRACE_SECONDS = 5, TERM_SECONDS = 2, LEAVE_TIMEOUT_MS = 1000 };
 enum { EXIT_CANNOT_RUN = 127 };
 
-static const char usage[] = "usage: acsim run [-n N] PROGRAM [ARGUMENT...]\n"
-                            "Runs N copies of PROGRAM (default 1) with RANK, LOCAL_RANK and WORLD_SIZE set.\n"
-                            "Fails if a rank does, or with status 66 if acsim found an error in the job.\n";
+static const char usage[] =
+    "usage: acsim run [-n N] [--fault LIST] [--seed S] PROGRAM [ARGUMENT...]\n"
+    "Runs N copies of PROGRAM (default 1) with RANK, LOCAL_RANK and WORLD_SIZE set.\n"
+    "Fails if a rank does, or with status 66 if acsim found an error in the job.\n"
+    "LIST is one or more of these, with commas between:\n"
+    "  delay        hold each transfer until its sender waits\n"
+    "  reorder      also let transfers overtake each other wherever the hardware may\n"
+    "  fail=RANK:N  have that rank's Nth transfer fail\n"
+    "  kill=RANK:N  kill that rank at its Nth transfer or collective\n"
+    "The same seed gives the same delays and order. Without one, acsim run chooses it and prints it.\n";
 
 struct job {
     char **command;
     uint32_t size;
+    struct fault_options faults;
     char socket[PATH_MAX];
     bool private_daemon;
     struct link link;
@@ -82,7 +91,12 @@ static acsim_status open_job(struct job *job)
         status = start_private_daemon(job);
     if (status != ACSIM_OK)
         return status;
-    return ask_number(job, REQUEST(JOB_OPEN, job_open, PB(JobOpen, job_open, .processes = job->size)), &job->handle);
+    status = ask_number(job, REQUEST(JOB_OPEN, job_open, PB(JobOpen, job_open, .processes = job->size)), &job->handle);
+    Acsim__JobFaults faults;
+    if (status != ACSIM_OK || !faults_describe(&job->faults, &faults))
+        return status;
+    faults.job = job->handle;
+    return ask_number(job, REQUEST(JOB_FAULTS, job_faults, &faults), NULL);
 }
 
 static void set_number(const char *name, uint64_t value)
@@ -213,9 +227,17 @@ static int close_job(struct job *job)
 /* Gives -1 to go on, or the status to exit with. */
 static int parse_options(struct job *job, int argc, char **argv)
 {
-    static const struct option table[] = {
-        {"ranks", required_argument, NULL, 'n'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option table[] = {{"ranks", required_argument, NULL, 'n'},
+                                          {"fault", required_argument, NULL, 'f'},
+                                          {"seed", required_argument, NULL, 's'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     for (int option; (option = getopt_long(argc, argv, "+n:h", table, NULL)) != -1;) {
+        if (option == 'f' || option == 's') {
+            if (!(option == 'f' ? faults_parse : faults_parse_seed)(&job->faults, optarg))
+                return EXIT_USAGE;
+            continue;
+        }
         if (option != 'n') {
             fputs(usage, option == 'h' ? stdout : stderr);
             return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;

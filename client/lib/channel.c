@@ -1,7 +1,7 @@
 /* Host-side Hcomm. Operations gather here, and go to acsimd's engine together at the commit. */
 #include "lib/mapping.h"
 #include "lib/objects.h"
-#include "urma/rings.h"
+#include "urma/entry.h"
 
 #include <inttypes.h>
 
@@ -16,6 +16,7 @@ struct channel {
     uint32_t staged_count;
     uint32_t staged_capacity;
     uint32_t staged_blocks;
+    bool orders_next;
 };
 
 static void release_channel(struct object *object)
@@ -33,11 +34,7 @@ static acsim_status add_channel(const Acsim__Channel *description, acsim_group *
     struct channel *channel = object_add(&channel_type, description->handle, (uintptr_t)group);
     if (!channel)
         return ACSIM_ERR_NO_MEMORY;
-    ProtobufCBinaryData packed = {acsim__channel__get_packed_size(description)};
-    if ((packed.data = arena_allocate(&channel->arena, packed.len))) {
-        acsim__channel__pack(description, packed.data);
-        channel->description = arena_unpack(&channel->arena, &acsim__channel__descriptor, packed);
-    }
+    channel->description = arena_clone(&channel->arena, &description->base);
     return channel->description ? ACSIM_OK : fail(ACSIM_ERR_NO_MEMORY, "out of host memory");
 }
 
@@ -131,18 +128,45 @@ static acsim_status check_remote(const struct channel *channel, uint64_t address
                 address);
 }
 
+static acsim_status check_aligned(const char *what, uint64_t address, uint64_t alignment)
+{
+    if (address % alignment == 0)
+        return ACSIM_OK;
+    return fail(ACSIM_ERR_ARGUMENT, "%s at %#" PRIx64 " is not aligned to %" PRIu64 " bytes", what, address, alignment);
+}
+
+#define KIND(name) ACSIM__POST__OPERATION__KIND__KIND_##name
+
+static acsim_status check_kind(const struct channel *channel, const Acsim__Post__Operation *operation)
+{
+    switch (operation->kind) {
+    case KIND(WRITE_NOTIFY): {
+        acsim_status status = check_aligned("the notify word", operation->notify, sizeof(uint64_t));
+        return status == ACSIM_OK ? check_remote(channel, operation->notify, sizeof(uint64_t)) : status;
+    }
+    case KIND(REDUCE):
+        if (!urma_can_reduce(operation->reduce_type, operation->reduce_op))
+            return fail(ACSIM_ERR_ARGUMENT, "there is no remote reduction %u of %s", operation->reduce_op,
+                        acsim_dtype_name(operation->reduce_type));
+        return check_aligned("the first element", operation->remote, acsim_dtype_bits(operation->reduce_type) / 8);
+    case KIND(FETCH_ADD):
+    case KIND(COMPARE_SWAP):
+        if (operation->size != sizeof(uint32_t) && operation->size != sizeof(uint64_t))
+            return fail(ACSIM_ERR_ARGUMENT, "an atomic operation takes 4 or 8 bytes, not %" PRIu64, operation->size);
+        return check_aligned("the word", operation->remote, operation->size);
+    default:
+        return ACSIM_OK;
+    }
+}
+
 static acsim_status check_operation(const struct channel *channel, const Acsim__Post__Operation *operation)
 {
     if (operation->size > URMA_MAX_SIZE)
         return fail(ACSIM_ERR_LIMIT, "a transfer may move %d bytes, not %" PRIu64, URMA_MAX_SIZE, operation->size);
-    acsim_status status = check_remote(channel, operation->remote, operation->size);
-    if (status == ACSIM_OK && operation->size)
-        status = mapping_check(operation->local, operation->size);
-    if (status != ACSIM_OK || operation->kind != ACSIM__POST__OPERATION__KIND__KIND_WRITE_NOTIFY)
-        return status;
-    if (operation->notify % sizeof(uint64_t))
-        return fail(ACSIM_ERR_ARGUMENT, "the notify word at %#" PRIx64 " is not aligned to 8 bytes", operation->notify);
-    return check_remote(channel, operation->notify, sizeof(uint64_t));
+    acsim_status status = check_kind(channel, operation);
+    if (status == ACSIM_OK)
+        status = check_remote(channel, operation->remote, operation->size);
+    return status == ACSIM_OK && operation->size ? mapping_check(operation->local, operation->size) : status;
 }
 
 static acsim_status append(struct channel *channel, const Acsim__Post__Operation *operation, uint32_t blocks)
@@ -158,12 +182,14 @@ static acsim_status append(struct channel *channel, const Acsim__Post__Operation
         channel->staged = grown;
         channel->staged_capacity = capacity;
     }
-    channel->staged[channel->staged_count++] = *operation;
+    channel->staged[channel->staged_count] = *operation;
+    channel->staged[channel->staged_count++].ordered = channel->orders_next;
+    channel->orders_next = false;
     channel->staged_blocks += blocks;
     return ACSIM_OK;
 }
 
-static acsim_status stage(acsim_channel *handle, enum urma_opcode opcode, const Acsim__Post__Operation *operation)
+static acsim_status stage(acsim_channel *handle, uint32_t blocks, const Acsim__Post__Operation *operation)
 {
     struct channel *channel;
     acsim_status status = object_enter(&channel_type, handle, &channel);
@@ -171,24 +197,23 @@ static acsim_status stage(acsim_channel *handle, enum urma_opcode opcode, const 
         return status;
     status = check_operation(channel, operation);
     if (status == ACSIM_OK)
-        status = append(channel, operation, urma_blocks_of(opcode));
+        status = append(channel, operation, blocks);
     connection_leave();
     return status;
 }
 
-#define OPERATION(KIND, ...)                                                                                           \
-    PB(Post__Operation, post__operation, .kind = ACSIM__POST__OPERATION__KIND__KIND_##KIND, __VA_ARGS__)
+#define OPERATION(name, ...) PB(Post__Operation, post__operation, .kind = KIND(name), __VA_ARGS__)
 
 acsim_status acsim_channel_write(acsim_channel *channel, acsim_addr remote, acsim_addr local, size_t size)
 {
     HOST_ENTER();
-    return stage(channel, URMA_WRITE, OPERATION(WRITE, .remote = remote, .local = local, .size = size));
+    return stage(channel, 1, OPERATION(WRITE, .remote = remote, .local = local, .size = size));
 }
 
 acsim_status acsim_channel_read(acsim_channel *channel, acsim_addr local, acsim_addr remote, size_t size)
 {
     HOST_ENTER();
-    return stage(channel, URMA_READ, OPERATION(READ, .remote = remote, .local = local, .size = size));
+    return stage(channel, 1, OPERATION(READ, .remote = remote, .local = local, .size = size));
 }
 
 acsim_status acsim_channel_write_notify(acsim_channel *channel, acsim_addr remote, acsim_addr local, size_t size,
@@ -196,8 +221,47 @@ acsim_status acsim_channel_write_notify(acsim_channel *channel, acsim_addr remot
 {
     HOST_ENTER();
     return stage(
-        channel, URMA_WRITE_WITH_NOTIFY,
+        channel, 2,
         OPERATION(WRITE_NOTIFY, .remote = remote, .local = local, .size = size, .notify = notify, .value = value));
+}
+
+acsim_status acsim_channel_reduce(acsim_channel *channel, acsim_addr remote, acsim_addr local, size_t count,
+                                  acsim_dtype type, acsim_remote_op op)
+{
+    HOST_ENTER();
+    if (count > URMA_MAX_SIZE)
+        return fail(ACSIM_ERR_LIMIT, "a transfer may move %d bytes, not %zu elements", URMA_MAX_SIZE, count);
+    return stage(channel, 1,
+                 OPERATION(REDUCE, .remote = remote, .local = local, .size = count * acsim_dtype_bits(type) / 8,
+                           .reduce_type = type, .reduce_op = op));
+}
+
+acsim_status acsim_channel_fetch_add(acsim_channel *channel, acsim_addr remote, acsim_addr fetched, size_t size,
+                                     uint64_t addend)
+{
+    HOST_ENTER();
+    return stage(channel, 2, OPERATION(FETCH_ADD, .remote = remote, .local = fetched, .size = size, .value = addend));
+}
+
+acsim_status acsim_channel_compare_swap(acsim_channel *channel, acsim_addr remote, acsim_addr fetched, size_t size,
+                                        uint64_t expected, uint64_t desired)
+{
+    HOST_ENTER();
+    return stage(channel, 2,
+                 OPERATION(COMPARE_SWAP, .remote = remote, .local = fetched, .size = size, .value = desired,
+                           .expected = expected));
+}
+
+acsim_status acsim_channel_order(acsim_channel *channel)
+{
+    HOST_ENTER();
+    struct channel *own;
+    acsim_status status = object_enter(&channel_type, channel, &own);
+    if (status != ACSIM_OK)
+        return status;
+    own->orders_next = true;
+    connection_leave();
+    return ACSIM_OK;
 }
 
 acsim_status acsim_channel_commit(acsim_channel *channel)

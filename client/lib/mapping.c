@@ -4,6 +4,7 @@
 #include "core/range_map.h"
 #include "lib/peers.h"
 #include "lib/stream.h"
+#include "urma/watch.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -80,8 +81,22 @@ static struct open_slab *open_slab(uint64_t address, uint64_t size)
     return NULL;
 }
 
+static bool change_kind(const Acsim__Grant *message)
+{
+    pthread_mutex_lock(&grants_lock);
+    struct gm_range *range = range_map_find(&grants, message->address);
+    if (range)
+        range->kind = (enum gm_kind)message->kind;
+    pthread_mutex_unlock(&grants_lock);
+    if (range)
+        gm_ranges_changed();
+    return range != NULL;
+}
+
 void mapping_grant(const Acsim__Grant *message)
 {
+    if (change_kind(message))
+        return;
     struct open_slab *slab = open_slab(message->slab_address, message->slab_size);
     struct grant *grant = slab ? malloc(sizeof *grant) : NULL;
     if (grant)
@@ -89,6 +104,8 @@ void mapping_grant(const Acsim__Grant *message)
     pthread_mutex_lock(&grants_lock);
     bool added = grant && range_map_add(&grants, &grant->range);
     pthread_mutex_unlock(&grants_lock);
+    if (added && grant->range.kind == GM_CHANNEL)
+        urma_watch(message->address);
     if (!added && slab) {
         release_slab(slab);
         free(grant);
@@ -104,6 +121,8 @@ void mapping_revoke(uint64_t address)
     pthread_mutex_unlock(&grants_lock);
     if (!grant)
         return;
+    if (grant->range.kind == GM_CHANNEL)
+        urma_unwatch(address);
     gm_ranges_changed();
     pthread_rwlock_wrlock(&in_use);
     pthread_rwlock_unlock(&in_use);

@@ -4,6 +4,7 @@
 #include "core/core.h"
 #include "core/executor.h"
 #include "lib/findings.h"
+#include "urma/watch.h"
 
 #include <stdio.h>
 #include <utlist.h>
@@ -220,6 +221,7 @@ bool streams_tick(void)
     DL_FOREACH(running_streams, stream)
         if (!stream->queue->host_function)
             report_stall(stream);
+    urma_watch_tick();
     return running_streams != NULL;
 }
 

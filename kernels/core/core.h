@@ -51,6 +51,7 @@ struct core {
         uint32_t cache_generation;
         uint32_t cache_victim;
         uint32_t buffer_count;
+        uint64_t touched_channel; /* its memory was accessed directly, so a doorbell may have been stored */
         const char *pointer_call; /* the name that the next call goes by */
         void *observer_state;
     };

@@ -4,6 +4,7 @@
 
 #include "core/fault.h"
 #include "core/lifetime.h"
+#include "urma/watch.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -137,6 +138,7 @@ static void finish_launch(struct launch *launch)
     DL_DELETE(pool.launches, launch);
     pthread_mutex_unlock(&pool.lock);
     pipes_launch_end(launch);
+    urma_launch_end(launch);
     launch->finished(launch);
     pthread_mutex_lock(&pool.lock);
 }

@@ -1,6 +1,7 @@
 /* The address check that every instruction passes through. */
 #include "core/core.h"
 #include "core/launch.h"
+#include "urma/watch.h"
 
 #include <inttypes.h>
 
@@ -54,6 +55,8 @@ static void check_gm_bounds(struct core *core, const struct operand *operand, st
     if (range->kind == GM_REMOTE)
         core_fail(core, FINDING_GM_OUT_OF_BOUNDS, "%s %s memory of another rank, which only Hcomm calls can reach",
                   operand->role, verb_of(operand));
+    if (range->kind == GM_CHANNEL)
+        core->touched_channel = range->base;
 
     uint64_t offset = first - range->base;
     if (offset + size <= range->size)
@@ -115,6 +118,8 @@ static struct extent extent_of(const struct footprint *shape)
 void core_issue(struct core *core, struct operation *operation)
 {
     core_note_operation(core);
+    if (core->touched_channel)
+        urma_answer_doorbell(core);
     for (uint32_t i = 0; i < operation->operand_count; i++) {
         struct operand *operand = &operation->operands[i];
         uint32_t memory = operand->local.memory;

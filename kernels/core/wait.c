@@ -2,6 +2,7 @@
 
 #include "core/core.h"
 #include "core/executor.h"
+#include "urma/watch.h"
 
 #include <sched.h>
 #include <string.h>
@@ -82,6 +83,7 @@ static void leave_if_stopping(struct core *core)
 static void back_off(struct core *core, struct backoff *backoff, const struct wait *wait)
 {
     leave_if_stopping(core);
+    urma_core_waits(core);
     if (backoff->rounds >= SPIN_ROUNDS && !core->activity.blocked)
         executor_core_blocks(core, wait->what, wait->address);
     if (stay_awake(backoff))

@@ -1,8 +1,9 @@
-/* One end of a channel in device memory: the entity, its tables and counters, the engine's state, then both rings. */
+/* One end of a channel in device memory: the entity, its counters and tables, the engine's state, then both rings.
+ * An end that shares another's queue, or is for loads and stores, has depth 0 and no rings. */
 #ifndef URMA_CHANNEL_H
 #define URMA_CHANNEL_H
 
-#include "urma/queue.h"
+#include "urma/faults.h"
 
 enum { URMA_MAX_REGIONS = 64 };
 
@@ -22,11 +23,25 @@ struct urma_target {
     struct urma_region regions[URMA_MAX_REGIONS];
 };
 
+/* How acsim fills the 16 bytes by which an entry names its peer. */
+struct urma_eid {
+    uint64_t channel; /* the sender's end towards that peer */
+    uint64_t rank;
+};
+
 struct urma_engine_state {
     uint32_t lock;
     uint32_t executed;  /* blocks */
     uint32_t completed; /* entries of the completion queue */
     uint32_t broken;    /* an entry has failed, and all later ones are flushed */
+};
+
+/* Who in the client has used the queue last. The pointers are never followed. */
+struct urma_use {
+    const void *core;
+    const void *launch;
+    const void *posted_at; /* a return address */
+    uint32_t unfinished;   /* a run of the engine in the client left work behind */
 };
 
 struct urma_channel {
@@ -36,9 +51,12 @@ struct urma_channel {
     uint32_t sq_head, sq_tail, sq_doorbell, cq_lock, cq_tail, cq_doorbell;
     uint32_t depth;
     struct urma_engine_state engine;
-    struct urma_target target; /* for the engine in the client; acsimd keeps the original */
-    struct acsim_registered_buffer local_buffers[URMA_MAX_REGIONS];
-    struct acsim_registered_buffer remote_buffers[URMA_MAX_REGIONS];
+    struct urma_use use;
+    struct urma_schedule schedule;
+    /* For the engine in the client; acsimd keeps the originals. */
+    struct urma_faults faults;
+    struct urma_target target;
+    struct acsim_registered_buffer buffers[2 * URMA_MAX_REGIONS]; /* the remote ones, then the local ones */
     _Alignas(URMA_BLOCK_SIZE) uint8_t rings[];
 };
 
@@ -47,12 +65,17 @@ static inline size_t urma_channel_size(uint32_t depth)
     return sizeof(struct urma_channel) + 2 * (size_t)depth * URMA_BLOCK_SIZE;
 }
 
-/* Lays a channel out in memory whose rings are zero. */
-void urma_channel_init(struct urma_channel *channel, uint32_t depth, const struct urma_target *local,
-                       const struct urma_target *remote);
+struct urma_connection {
+    const struct urma_target *local, *remote;
+    struct urma_channel *queue; /* the end that has the rings, which may be this one; NULL for loads and stores */
+    uint32_t depth;             /* of that end */
+};
+
+/* Fills in the entity and its tables, in memory that started zeroed. */
+void urma_channel_connect(struct urma_channel *channel, const struct urma_connection *connection);
 
 /* Reads nothing from the channel, which its client can write. */
-struct urma_queue urma_channel_queue(struct urma_channel *channel, uint32_t depth, uint32_t remote_rank);
+struct urma_queue urma_channel_queue(struct urma_channel *channel, uint32_t depth);
 
 /* The first region that holds the bytes, a live one if there is any; or NULL. */
 const struct urma_region *urma_target_find(const struct urma_target *target, uint64_t address, uint64_t size);

@@ -1,1 +1,2 @@
-kernels_sources += files('channel.c', 'engine.c', 'hcomm.c', 'queue.c')
+kernels_sources += files('batch.c', 'channel.c', 'engine.c', 'entry.c', 'faults.c', 'hcomm.c', 'payload.c', 'port.c',
+  'queue.c', 'watch.c')

@@ -17,8 +17,6 @@ struct urma_queue urma_queue_of_entity(struct acsim_channel_entity *entity)
         .sq_doorbell = (uint32_t *)sq->dbVa,
         .cq_tail = (uint32_t *)cq->tailAddr,
         .cq_doorbell = (uint32_t *)cq->dbVa,
-        .tp_id = sq->tpID,
-        .remote_eid = sq->remoteEID,
     };
 }
 
@@ -74,51 +72,40 @@ bool urma_make_room(const struct urma_queue *queue, uint32_t blocks)
     return true;
 }
 
-uint32_t urma_post(const struct urma_queue *queue, const struct urma_request *request)
+static uint8_t *block_at(const struct urma_queue *queue, uint32_t index)
+{
+    return queue->sq + (size_t)(index % queue->sq_depth) * URMA_BLOCK_SIZE;
+}
+
+uint32_t urma_post(const struct urma_queue *queue, union urma_wqe *wqe)
 {
     settle_if_idle(queue);
-    uint32_t head = SHARED_LOAD(queue->sq_head), blocks = urma_blocks_of(request->opcode);
-    union urma_wqe wqe;
-    memset(&wqe, 0, sizeof wqe.blocks[0] * 2);
-    wqe.header = (struct urma_sqe){
-        .block_index = head % queue->sq_depth,
-        .flags = request->flags & 0xFF,
-        .token_enabled = 1,
-        .remote_jetty_type = 1,
-        .owner = urma_owner_bit(head, queue->sq_depth),
-        .opcode = request->opcode,
-        .tp_id = queue->tp_id,
-        .segment_count = 1,
-        .token_id = request->token_id,
-        .token_value = request->token_value,
-        .remote_address = request->remote,
-    };
-    memcpy(wqe.header.remote_eid, queue->remote_eid, sizeof wqe.header.remote_eid);
-
-    /* A size that the field cannot hold must fail in the engine, not shrink. */
-    struct urma_segment segment = {request->size > UINT32_MAX ? UINT32_MAX : request->size, 0, request->local};
-    if (request->opcode == URMA_WRITE_WITH_NOTIFY) {
-        wqe.notify = (struct urma_notify){.token_id = request->token_id,
-                                          .token_value = request->token_value,
-                                          .address = request->notify,
-                                          .value = request->notify_value};
-        wqe.notified_segment = segment;
-    } else {
-        wqe.segment = segment;
-    }
-
+    uint32_t head = SHARED_LOAD(queue->sq_head), blocks = urma_blocks_of(&wqe->header);
+    bool completes = wqe->header.flags & ACSIM_HCOMM_COMPLETION;
+    wqe->header.block_index = head % queue->sq_depth;
+    wqe->header.owner = urma_owner_bit(head, queue->sq_depth);
     for (uint32_t i = 0; i < blocks; i++)
-        memcpy(queue->sq + (size_t)((head + i) % queue->sq_depth) * URMA_BLOCK_SIZE, wqe.blocks[i], URMA_BLOCK_SIZE);
-    queue->entity->cqHead += (request->flags & ACSIM_HCOMM_COMPLETION) != 0;
+        memcpy(block_at(queue, head + i), wqe->blocks[i], URMA_BLOCK_SIZE);
+    queue->entity->cqHead += completes;
+    queue->entity->last_is_silent = !completes;
     queue->entity->sqHead = head + blocks;
     SHARED_STORE(queue->sq_head, head + blocks);
     return head + blocks;
 }
 
+uint32_t urma_fetch(const struct urma_queue *queue, uint32_t index, union urma_wqe *wqe)
+{
+    memcpy(wqe->blocks[0], block_at(queue, index), URMA_BLOCK_SIZE);
+    uint32_t blocks = urma_blocks_of(&wqe->header);
+    for (uint32_t i = 1; i < blocks; i++)
+        memcpy(wqe->blocks[i], block_at(queue, index + i), URMA_BLOCK_SIZE);
+    return blocks;
+}
+
 void urma_commit(const struct urma_queue *queue)
 {
     uint32_t head = SHARED_LOAD(queue->sq_head);
-    queue->entity->committed_head = head;
+    SHARED_STORE(&queue->entity->committed_head, head);
     queue->entity->committed_completions = queue->entity->cqHead;
     SHARED_STORE(queue->sq_doorbell, head);
 }

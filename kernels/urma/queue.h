@@ -12,20 +12,6 @@ struct urma_queue {
     uint32_t sq_depth;
     uint32_t cq_depth;
     uint32_t *sq_head, *sq_tail, *sq_doorbell, *cq_tail, *cq_doorbell;
-    uint32_t tp_id;
-    const uint8_t *remote_eid;
-};
-
-struct urma_request {
-    enum urma_opcode opcode;
-    uint32_t flags;
-    uint64_t remote;
-    uint64_t local;
-    uint64_t size;
-    uint64_t notify;
-    uint64_t notify_value;
-    uint32_t token_id;
-    uint32_t token_value;
 };
 
 /* Follows the entity's pointers, so it is not for acsimd. */
@@ -34,8 +20,11 @@ struct urma_queue urma_queue_of_entity(struct acsim_channel_entity *entity);
 /* Consumes completions while `blocks` do not fit. False if they still do not. */
 bool urma_make_room(const struct urma_queue *queue, uint32_t blocks);
 
-/* Needs room. Gives the new head. */
-uint32_t urma_post(const struct urma_queue *queue, const struct urma_request *request);
+/* Needs room. Stamps the entry with its place, and gives the new head. */
+uint32_t urma_post(const struct urma_queue *queue, union urma_wqe *wqe);
+
+/* Copies out the entry that starts at block `index`, and gives its blocks. */
+uint32_t urma_fetch(const struct urma_queue *queue, uint32_t index, union urma_wqe *wqe);
 
 void urma_commit(const struct urma_queue *queue);
 

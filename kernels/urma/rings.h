@@ -9,7 +9,18 @@
 enum { URMA_BLOCK_SIZE = 64, URMA_MAX_BLOCKS = 4, URMA_MAX_DEPTH = 32768, URMA_MAX_SIZE = 256 << 20 };
 enum { URMA_TOKEN_ID_MASK = 0xFFFFF, URMA_CQ_DOORBELL_MASK = 0xFFFFFF };
 
-enum urma_opcode { URMA_WRITE = 3, URMA_WRITE_WITH_NOTIFY = 5, URMA_READ = 6 };
+enum { URMA_MAX_SEGMENTS = 13, URMA_MAX_NOTIFIED_SEGMENTS = 11, URMA_MAX_INLINE = 208, URMA_EID_SIZE = 16 };
+
+/* Beside the flags of <acsim/hcomm.h>. */
+enum { URMA_ORDER_MASK = ACSIM_HCOMM_RELAXED | ACSIM_HCOMM_STRONG, URMA_REDUCE = 1 << 7 };
+
+enum urma_opcode {
+    URMA_WRITE = 3,
+    URMA_WRITE_WITH_NOTIFY = 5,
+    URMA_READ = 6,
+    URMA_COMPARE_SWAP = 7,
+    URMA_FETCH_ADD = 11,
+};
 
 /* status << 8 | substatus, which is also what Drain returns. */
 enum urma_status {
@@ -18,7 +29,9 @@ enum urma_status {
     URMA_UNSUPPORTED_OPCODE = 0x100,
     URMA_LOCAL_LENGTH = 0x201,
     URMA_LOCAL_ACCESS = 0x202,
+    URMA_REMOTE_UNSUPPORTED = 0x301,
     URMA_REMOTE_ACCESS = 0x302,
+    URMA_RETRIES_EXHAUSTED = 0x400,
     URMA_ACK_TIMEOUT = 0x500,
     URMA_FLUSHED = 0x600,
 };
@@ -28,7 +41,7 @@ struct urma_sqe {
     uint32_t target_hint : 8, opcode : 8, : 6, inline_size : 10;
     uint32_t tp_id : 24, segment_count : 8;
     uint32_t token_id : 20, : 12;
-    uint8_t remote_eid[16];
+    uint8_t remote_eid[URMA_EID_SIZE];
     uint32_t token_value;
     uint32_t function_type : 8, reduce_type : 4, reduce_opcode : 4, : 16;
     uint64_t remote_address;
@@ -52,11 +65,16 @@ union urma_wqe {
     struct {
         struct urma_sqe header;
         union {
-            struct urma_segment segment;
+            struct urma_segment segments[URMA_MAX_SEGMENTS];
             struct {
                 struct urma_notify notify;
-                struct urma_segment notified_segment;
+                struct urma_segment notified_segments[URMA_MAX_NOTIFIED_SEGMENTS];
             };
+            struct {
+                struct urma_segment fetched;
+                uint8_t operands[2 * sizeof(uint64_t)]; /* the addend or new value; right after it the expected one */
+            };
+            uint8_t inline_data[URMA_MAX_INLINE];
         };
     };
     uint8_t blocks[URMA_MAX_BLOCKS][URMA_BLOCK_SIZE];
@@ -78,12 +96,34 @@ struct urma_cqe {
     uint32_t rest[11];
 };
 
-_Static_assert(sizeof(struct urma_sqe) == 48 && offsetof(union urma_wqe, notified_segment) == 80, "SQE layout");
+_Static_assert(sizeof(struct urma_sqe) == 48 && offsetof(union urma_wqe, notified_segments) == 80, "SQE layout");
 _Static_assert(sizeof(struct urma_cqe) == URMA_BLOCK_SIZE, "CQE layout");
 
-static inline uint32_t urma_blocks_of(uint32_t opcode)
+static inline bool urma_is_atomic(uint32_t opcode)
 {
-    return opcode == URMA_WRITE_WITH_NOTIFY ? 2 : 1;
+    return opcode == URMA_COMPARE_SWAP || opcode == URMA_FETCH_ADD;
+}
+
+static inline bool urma_is_inline(const struct urma_sqe *header)
+{
+    return header->opcode == URMA_WRITE && header->flags & ACSIM_HCOMM_INLINE;
+}
+
+/* The bytes that an entry claims to have; more than a union urma_wqe if it is malformed. */
+static inline uint32_t urma_entry_size(const struct urma_sqe *header)
+{
+    if (urma_is_atomic(header->opcode))
+        return 2 * URMA_BLOCK_SIZE;
+    if (urma_is_inline(header))
+        return sizeof *header + header->inline_size;
+    return sizeof *header + (header->opcode == URMA_WRITE_WITH_NOTIFY ? sizeof(struct urma_notify) : 0) +
+           header->segment_count * sizeof(struct urma_segment);
+}
+
+static inline uint32_t urma_blocks_of(const struct urma_sqe *header)
+{
+    uint32_t size = urma_entry_size(header);
+    return size > sizeof(union urma_wqe) ? 1 : (size + URMA_BLOCK_SIZE - 1) / URMA_BLOCK_SIZE;
 }
 
 /* The owner bit of entry `index` of a ring: 1 on the first lap, so that a zeroed ring is empty. */

@@ -1,5 +1,6 @@
 /* The scalar unit's loads and stores, and its system registers. */
 #include "core/pipes/flags.h"
+#include "urma/watch.h"
 
 #include <acsim/scalar.h>
 #include <inttypes.h>
@@ -81,6 +82,8 @@ void acsim_gm_store_uncached(volatile void *address, uint32_t size, uint64_t val
     if (size == sizeof(type))                                                                                          \
         __atomic_store_n((volatile type *)address, (type)value, __ATOMIC_SEQ_CST);
     WORD_TYPES(STORE)
+    if (core->touched_channel)
+        urma_answer_doorbell(core);
 }
 
 void acsim_cache_flush(const volatile void *address)

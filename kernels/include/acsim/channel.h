@@ -35,6 +35,14 @@ enum acsim_cq_type { CQ_CONTEXT_TYPE_INVALID = -1, CQ_CONTEXT_TYPE_UB_JFC, CQ_CO
 enum acsim_protection_type { PROTECTION_TYPE_INVALID = -1, PROTECTION_TYPE_ROCE, PROTECTION_TYPE_UB };
 enum acsim_buffer_type { REGED_BUFFER_INVALID = -1, REGED_BUFFER_IPC, REGED_BUFFER_RMA };
 
+enum acsim_notify_type {
+    REGED_NOTIFY_INVALID = -1,
+    REGED_NOTIFY_IPC_RT,
+    REGED_NOTIFY_IPC_MEM,
+    REGED_NOTIFY_RMA_RT,
+    REGED_NOTIFY_RMA_MEM,
+};
+
 struct acsim_abi_header {
     uint32_t version, magicWord, size, reserved;
 };
@@ -89,13 +97,41 @@ struct acsim_registered_buffer {
     } bufferInfo;
 };
 
+/* URMA channels have none of these. */
+struct acsim_registered_notify {
+    enum acsim_notify_type type;
+    union {
+        struct {
+            uint64_t addr;
+            uint32_t size;
+            int32_t notifyId;
+        } ipcRt;
+        struct {
+            uint64_t addr;
+            uint32_t size;
+        } ipcMem;
+        struct {
+            uint64_t addr;
+            uint32_t size;
+            int32_t notifyId;
+            struct acsim_protection protectionInfo;
+        } rmaRt;
+        struct {
+            uint64_t addr;
+            uint32_t size;
+            struct acsim_protection protectionInfo;
+        } rmaMem;
+        uint8_t raws[56];
+    } notifyInfo;
+};
+
 /* A ChannelHandle is the address of one of these. */
 struct acsim_channel_entity {
     struct acsim_abi_header abiHeader;
     CommEngine engine;
     CommProtocol protocol;
     uint32_t localNotifyNum, remoteNotifyNum, localBufferNum, remoteBufferNum, sqNum, cqNum;
-    void *localNotifyAddr, *remoteNotifyAddr;
+    struct acsim_registered_notify *localNotifyAddr, *remoteNotifyAddr;
     struct acsim_registered_buffer *localBufferAddr, *remoteBufferAddr;
     struct acsim_sq_context *sqContextAddr;
     struct acsim_cq_context *cqContextAddr;
@@ -105,8 +141,27 @@ struct acsim_channel_entity {
     /* acsim's own, in bytes that the hardware reserves. */
     uint32_t committed_head;
     uint32_t committed_completions;
-    uint32_t first_failure; /* consumed to make room, and kept for Drain */
-    uint8_t unused[84];
+    uint32_t first_failure;  /* consumed to make room, and kept for Drain */
+    uint32_t last_is_silent; /* the newest entry asks for no completion */
+    uint64_t lock_holder;
+    uint8_t unused[72];
+};
+
+/* One of the peers that a shared queue serves. */
+struct acsim_multi_channel_peer {
+    uint64_t remoteBufferAddr;
+    uint32_t remoteBufferNum, tpId;
+    uint64_t remoteEidLow, remoteEidHigh;
+};
+
+enum { ACSIM_MULTI_CHANNEL_MARK = 0x4D554C54 };
+
+/* A MultiChannelHandle is the address of one of these. */
+struct acsim_multi_channel {
+    uint64_t channelHandle; /* of any channel on the queue */
+    uint32_t channelNum;
+    uint32_t mark; /* acsim's own, where a channel's entity has 0: both kinds of handle may come as a uint64_t */
+    uint64_t remoteInfoAddr;
 };
 
 #endif

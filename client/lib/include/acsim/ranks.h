@@ -4,6 +4,7 @@
 
 #include <acsim/acsim.h>
 #include <acsim/collectives.h>
+#include <acsim/remote_op.h>
 
 ACSIM_BEGIN_C
 
@@ -54,14 +55,24 @@ ACSIM_API acsim_status acsim_channel_find_remote(acsim_channel *channel, const c
                                                  size_t *size);
 
 /* These post a transfer between device memories, of at most 256 MiB. It starts at the next commit, and local bytes are
- * in use until the drain after that.
+ * in use until the drain after that. Transfers may take effect in any order unless acsim_channel_order says otherwise.
  * ACSIM_ERR_RANGE: the remote bytes are not inside one region, or the local ones not inside one allocation.
- * ACSIM_ERR_QUEUE_FULL: uncommitted work fills the send queue. A notify takes two blocks, the others one. */
+ * ACSIM_ERR_QUEUE_FULL: uncommitted work fills the send queue. Notifies and atomics take two blocks, the rest one. */
 ACSIM_API acsim_status acsim_channel_write(acsim_channel *channel, acsim_addr remote, acsim_addr local, size_t size);
 ACSIM_API acsim_status acsim_channel_read(acsim_channel *channel, acsim_addr local, acsim_addr remote, size_t size);
 /* After the data, stores `value` in the peer's aligned 64-bit word at `notify`. */
 ACSIM_API acsim_status acsim_channel_write_notify(acsim_channel *channel, acsim_addr remote, acsim_addr local,
                                                   size_t size, acsim_addr notify, uint64_t value);
+/* Combines `count` elements of one of ACSIM_REMOTE_TYPES into the peer's, each indivisibly. */
+ACSIM_API acsim_status acsim_channel_reduce(acsim_channel *channel, acsim_addr remote, acsim_addr local, size_t count,
+                                            acsim_dtype type, acsim_remote_op op);
+/* On the peer's aligned integer of 4 or 8 bytes, whose old value lands at the local `fetched`. */
+ACSIM_API acsim_status acsim_channel_fetch_add(acsim_channel *channel, acsim_addr remote, acsim_addr fetched,
+                                               size_t size, uint64_t addend);
+ACSIM_API acsim_status acsim_channel_compare_swap(acsim_channel *channel, acsim_addr remote, acsim_addr fetched,
+                                                  size_t size, uint64_t expected, uint64_t desired);
+/* The next transfer that is posted starts only when all earlier ones on the channel are complete. */
+ACSIM_API acsim_status acsim_channel_order(acsim_channel *channel);
 ACSIM_API acsim_status acsim_channel_commit(acsim_channel *channel);
 /* Waits for all committed transfers; it never commits. After one has failed, so does every later one.
  * ACSIM_ERR_REMOTE_ACCESS: the region is no longer registered. ACSIM_ERR_PEER_LOST: the peer has gone. */
