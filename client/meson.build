@@ -8,7 +8,8 @@ subdir('toolchain/runtime')
 
 libacsim = shared_library('acsim', libacsim_sources,
   include_directories: libacsim_includes,
-  c_args: '-DACSIM_BIN_FROM_LIB="@0@"'.format(bin_from_lib),
+  # A tail call would hand the user's return address to the inner call, and findings would name that one.
+  c_args: ['-DACSIM_BIN_FROM_LIB="@0@"'.format(bin_from_lib), '-fno-optimize-sibling-calls'],
   dependencies: [proto, kernels.partial_dependency(includes: true), kernels_dependencies],
   link_whole: kernels_library,
   # Its threads and exit hook outlive any dlclose.

@@ -1,6 +1,7 @@
 #include "collective.h"
 
 #include "collective_meeting.h"
+#include "faults.h"
 
 #include <utlist.h>
 
@@ -90,7 +91,7 @@ static void start(struct task *base)
     struct collective_task *task = (struct collective_task *)base;
     task->unfinished++;
     for (struct part *part = task->parts; part < task->parts + task->part_count; part++) {
-        if (part->member)
+        if (part->member && !faults_kill_at_collective(part->member->object.rank))
             meeting_join(part);
         else
             part_done(part, CODE(HANDLE), LEFT_TOO_EARLY);
@@ -229,6 +230,8 @@ Acsim__Code handle_communicate(struct call *call, const Acsim__Communicate *requ
     if (request->n_calls == 0 || request->n_calls > ACSIM_MAX_COLLECTIVES_AT_ONCE)
         return fail(call, CODE(LIMIT), "a batch has 1 to %d calls, not %zu", ACSIM_MAX_COLLECTIVES_AT_ONCE,
                     request->n_calls);
+    if (!faults_of_rank(call, stream->object.rank) && call->failure != CODE(OK))
+        return call->failure;
     size_t bytes = request->n_calls * sizeof(struct part);
     for (size_t i = 0; i < request->n_calls; i++) {
         if (check(call, stream, request->calls[i]) != CODE(OK))

@@ -82,13 +82,17 @@ struct urma_faults faults_for_channel(struct rank_faults *faults)
     return own;
 }
 
-bool faults_count_collective(struct call *call, struct rank *rank)
+bool faults_kill_at_collective(const struct rank *rank)
 {
-    const struct rank_faults *faults = faults_of_rank(call, rank);
-    if (!faults || !faults->tally)
+    const struct rank_faults *faults =
+        job_faults(rank->object.client->job) ? (struct rank_faults *)oldest_of_type(rank, &faults_type) : NULL;
+    if (!faults || !faults->common.kill_at)
         return false;
     struct urma_tally *tally = (struct urma_tally *)faults->common.tally;
-    return __atomic_add_fetch(&tally->steps, 1, __ATOMIC_RELAXED) == faults->common.kill_at;
+    if (__atomic_add_fetch(&tally->steps, 1, __ATOMIC_RELAXED) < faults->common.kill_at)
+        return false;
+    faults_kill(rank->object.client);
+    return true;
 }
 
 void faults_kill(const struct client *client)

@@ -13,8 +13,8 @@ struct rank_faults *faults_of_rank(struct call *call, struct rank *rank);
 /* `faults` may be NULL. Each call gives another seed. */
 struct urma_faults faults_for_channel(struct rank_faults *faults);
 
-/* Counts a collective of the rank. True if it is the step at which the rank is to be killed. */
-bool faults_count_collective(struct call *call, struct rank *rank);
+/* Counts a collective that the rank starts, after faults_of_rank. True if the rank has been killed instead. */
+bool faults_kill_at_collective(const struct rank *rank);
 
 void faults_kill(const struct client *client);
 

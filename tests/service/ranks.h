@@ -59,5 +59,10 @@ void poll_until(acsim_addr word, uint64_t value);
 #define expect_error(call, status, fragment)                                                                           \
     cr_expect((call) == (status) && strstr(acsim_last_error(), fragment), "%s: %s", #call, acsim_last_error())
 #define expect_text(text, fragment) cr_expect(strstr(text, fragment) != NULL, "no \"%s\" in:\n%s", fragment, text)
+#define expect_silence(output)                                                                                         \
+    do {                                                                                                               \
+        const char *said = (output);                                                                                   \
+        cr_expect(!*said, "%s", said);                                                                                 \
+    } while (0)
 
 #endif
