@@ -67,8 +67,7 @@ static void copy_once(struct core *core, struct operand *operands, const struct 
         return;
     }
     for (int side = LEFT_PADDING; side <= RIGHT_PADDING; side++)
-        if (operands[side].footprint.run_size)
-            fill_operand(&operands[side], filler->element_size, filler->bits);
+        fill_operand(&operands[side], filler->element_size, filler->bits);
 }
 
 static void copy_in_loops(struct core *core, const struct operand *operands, const struct filler *filler,

@@ -204,6 +204,8 @@ void transfer(struct core *core, struct operand *operands, uint32_t operand_coun
 void fill_operand(const struct operand *operand, uint32_t element_size, uint64_t bits)
 {
     const struct footprint *to = &operand->footprint;
+    if (!to->run_size)
+        return;
     for (uint32_t width = element_size * 8; width < 64; width *= 2)
         bits = (bits & (UINT64_MAX >> (64 - width))) | bits << width;
     for (int64_t repeat = 0; repeat < (int64_t)at_least_one(to->repeats); repeat++) {
