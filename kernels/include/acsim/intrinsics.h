@@ -12,10 +12,6 @@ typedef enum acsim_register { ACSIM_STORE_ATOMIC_CONFIG, ACSIM_FFTS_BASE, ACSIM_
 ACSIM_API void acsim_register_set(acsim_register which, uint64_t value);
 ACSIM_API uint64_t acsim_register_get(acsim_register which);
 
-/* The whole of CTRL, with the atomic mode in bits 6 to 10. */
-ACSIM_API uint64_t acsim_get_whole_ctrl(void);
-ACSIM_API void acsim_set_whole_ctrl(uint64_t value);
-
 typedef struct acsim_mask_register {
     uint64_t low;
     uint64_t high;

@@ -1,7 +1,6 @@
 /* Registers that the raw intrinsics reach directly. */
 #include "ops/move/move.h"
 
-#include <acsim/vector.h>
 #include <string.h>
 
 static uint64_t *register_of(struct core *core, acsim_register which)
@@ -18,35 +17,6 @@ void acsim_register_set(acsim_register which, uint64_t value)
 uint64_t acsim_register_get(acsim_register which)
 {
     return *register_of(CORE_ENTER("a register read"), which);
-}
-
-/* CTRL has a type in three bits, where 0 switches atomics off, and then the operation in two. */
-enum { CTRL_ATOMIC_TYPE = 6, CTRL_ATOMIC_OP = 9, CTRL_AFTER_ATOMICS = 11, CTRL_ATOMIC_TYPES = 6 };
-static const acsim_dtype ctrl_atomic_types[] = {ACSIM_F32, ACSIM_F16, ACSIM_I16, ACSIM_I32, ACSIM_I8, ACSIM_BF16};
-
-uint64_t acsim_get_whole_ctrl(void)
-{
-    uint64_t value = acsim_get_ctrl(0, CTRL_ATOMIC_TYPE - 1) | acsim_get_ctrl(CTRL_AFTER_ATOMICS, 63)
-                                                                   << CTRL_AFTER_ATOMICS;
-    const struct move_state *state = &CORE_ENTER("get_ctrl")->move;
-    for (uint64_t i = 0; state->atomic_op != ACSIM_ATOMIC_NONE && i < CTRL_ATOMIC_TYPES; i++)
-        if (ctrl_atomic_types[i] == state->atomic_type)
-            value |= (i + 1) << CTRL_ATOMIC_TYPE | (uint64_t)(state->atomic_op - ACSIM_ATOMIC_ADD) << CTRL_ATOMIC_OP;
-    return value;
-}
-
-void acsim_set_whole_ctrl(uint64_t value)
-{
-    /* Neither of these can fail, so they need not know the user's line. */
-    acsim_set_ctrl(0, CTRL_ATOMIC_TYPE - 1, value % (1 << CTRL_ATOMIC_TYPE));
-    acsim_set_ctrl(CTRL_AFTER_ATOMICS, 63, value >> CTRL_AFTER_ATOMICS);
-    struct core *core = CORE_ENTER("set_ctrl");
-    uint32_t type = value >> CTRL_ATOMIC_TYPE & 7, op = value >> CTRL_ATOMIC_OP & 3;
-    require_range(core, "the atomic type in bits 6 to 8", type, 0, CTRL_ATOMIC_TYPES);
-    if (type)
-        set_atomic_mode(core, ACSIM_ATOMIC_ADD + op, ctrl_atomic_types[type - 1]);
-    else
-        core->move.atomic_op = ACSIM_ATOMIC_NONE;
 }
 
 acsim_mask_register acsim_get_mask(void)

@@ -63,8 +63,8 @@ ACSIM_FORWARD int64_t get_subblockdim() { return acsim_cores_per_block(); }
 ACSIM_FORWARD int64_t get_coreid() { return acsim_physical_core(); }
 ACSIM_FORWARD int64_t get_sys_cnt() { return acsim_system_cycle(); }
 ACSIM_FORWARD int64_t get_pc() { return acsim_program_counter(); }
-ACSIM_FORWARD int64_t get_ctrl() { return acsim_get_whole_ctrl(); }
-ACSIM_FORWARD void set_ctrl(uint64_t value) { acsim_set_whole_ctrl(value); }
+ACSIM_FORWARD int64_t get_ctrl() { return ACSIM_AS_SELF(acsim_get_ctrl(0, 63)); }
+ACSIM_FORWARD void set_ctrl(uint64_t value) { ACSIM_AS_SELF(acsim_set_ctrl(0, 63, value)); }
 ACSIM_FORWARD int64_t get_ffts_base_addr() { return acsim_register_get(ACSIM_FFTS_BASE); }
 ACSIM_FORWARD void set_ffts_base_addr(uint64_t address) { acsim_register_set(ACSIM_FFTS_BASE, address); }
 ACSIM_FORWARD uint64_t get_imm(uint64_t offset) { return acsim_address_of_offset(offset); }
