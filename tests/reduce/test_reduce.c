@@ -11,7 +11,7 @@ enum kind { REPEATS, BLOCKS, PAIRS, ALL };
 
 struct call {
     enum kind kind;
-    acsim_reduction reduction;
+    acsim_lane_reduction reduction;
     acsim_dtype type;
     struct selection lanes;
     acsim_strided src;
@@ -43,7 +43,7 @@ static void reduce(const void *args)
 }
 
 /* Besides numbers, the source may hold ties, infinities and NaNs. */
-static struct call random_call(uint64_t *seed, enum kind kind, acsim_reduction reduction, acsim_dtype type,
+static struct call random_call(uint64_t *seed, enum kind kind, acsim_lane_reduction reduction, acsim_dtype type,
                                unsigned forms)
 {
     struct call c = {kind, reduction, type, random_selection(seed, size_of(type), forms, MOST_REPEATS)};
@@ -225,7 +225,7 @@ Test(reduce, a_whole_extreme_comes_with_its_first_index_in_the_source)
     }
 }
 
-static struct call first_lanes(enum kind kind, acsim_reduction reduction, acsim_lanes_form form, uint32_t count)
+static struct call first_lanes(enum kind kind, acsim_lane_reduction reduction, acsim_lanes_form form, uint32_t count)
 {
     return (struct call){
         kind,       reduction,  ACSIM_F16, {form, .repeats = 1, .count = count}, acsim_dense(ub_at(SRC)),
@@ -235,7 +235,7 @@ static struct call first_lanes(enum kind kind, acsim_reduction reduction, acsim_
 Test(reduce, the_saturating_mode_clamps_each_node_of_a_sum_and_the_result_of_an_extreme)
 {
     const struct {
-        acsim_reduction reduction;
+        acsim_lane_reduction reduction;
         double values[4], usual, saturated;
     } cases[] = {{ACSIM_REDUCE_SUM, {60000, 60000, -30000, 100}, INFINITY, 35584},
                  {ACSIM_REDUCE_SUM, {1, 1, 1, NAN}, NAN, 2},

@@ -12,12 +12,12 @@
 ACSIM_BEGIN_C
 
 /* The values are those of ReduceType. */
-typedef enum acsim_reduction {
+typedef enum acsim_lane_reduction {
     ACSIM_REDUCE_SUM,
     ACSIM_REDUCE_MAX,
     ACSIM_REDUCE_MIN,
-    ACSIM_REDUCTION_COUNT
-} acsim_reduction;
+    ACSIM_LANE_REDUCTION_COUNT
+} acsim_lane_reduction;
 
 /* The values are those of ReduceOrder. An index alone takes 32 bits. */
 typedef enum acsim_reduce_order {
@@ -34,16 +34,16 @@ typedef enum acsim_reduce_order {
 
 /* ReduceRepeat, ReduceDataBlock and ReducePairElem: one result for each repeat, block or pair. The unit of
  * `dst_stride` is what one repeat can write. A sum of 16-bit integers has 32 bits; a sum ignores `order`. */
-ACSIM_API void acsim_reduce_repeats(acsim_reduction reduction, acsim_dtype type, acsim_local dst, int32_t dst_stride,
-                                    acsim_strided src, acsim_lanes lanes, acsim_reduce_order order);
-ACSIM_API void acsim_reduce_blocks(acsim_reduction reduction, acsim_dtype type, acsim_local dst, int32_t dst_stride,
-                                   acsim_strided src, acsim_lanes lanes);
+ACSIM_API void acsim_reduce_repeats(acsim_lane_reduction reduction, acsim_dtype type, acsim_local dst,
+                                    int32_t dst_stride, acsim_strided src, acsim_lanes lanes, acsim_reduce_order order);
+ACSIM_API void acsim_reduce_blocks(acsim_lane_reduction reduction, acsim_dtype type, acsim_local dst,
+                                   int32_t dst_stride, acsim_strided src, acsim_lanes lanes);
 ACSIM_API void acsim_reduce_pairs(acsim_dtype type, acsim_local dst, int32_t dst_stride, acsim_strided src,
                                   acsim_lanes lanes);
 
 /* ReduceSum, ReduceMax and ReduceMin: one result, and after it the extreme's index in `src` if `with_index`.
  * 64-bit types take only a count. With ACSIM_LANES_CURRENT, a sum is taken as with a count. */
-ACSIM_API void acsim_reduce_all(acsim_reduction reduction, acsim_dtype type, acsim_local dst, acsim_local src,
+ACSIM_API void acsim_reduce_all(acsim_lane_reduction reduction, acsim_dtype type, acsim_local dst, acsim_local src,
                                 int32_t src_repeat_stride, acsim_local tmp, acsim_lanes lanes, bool with_index);
 
 /* The bits of the last ReduceSum of a count. */

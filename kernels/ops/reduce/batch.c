@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-static uint32_t neutral_bits(acsim_reduction reduction, acsim_dtype type)
+static uint32_t neutral_bits(acsim_lane_reduction reduction, acsim_dtype type)
 {
-    static const uint32_t BITS[ACSIM_DTYPE_COUNT][ACSIM_REDUCTION_COUNT] = {
+    static const uint32_t BITS[ACSIM_DTYPE_COUNT][ACSIM_LANE_REDUCTION_COUNT] = {
         [ACSIM_F16] = {0, 0xfc00fc00, 0x7c007c00}, [ACSIM_F32] = {0, 0xff800000, 0x7f800000},
         [ACSIM_I16] = {0, 0x80008000, 0x7fff7fff}, [ACSIM_I32] = {0, 0x80000000, 0x7fffffff},
         [ACSIM_U16] = {0, 0, 0xffffffff},          [ACSIM_U32] = {0, 0, 0xffffffff},
@@ -12,7 +12,7 @@ static uint32_t neutral_bits(acsim_reduction reduction, acsim_dtype type)
     return BITS[type][reduction];
 }
 
-void batch_begin(struct batch *batch, const struct core *core, acsim_reduction reduction, acsim_dtype type,
+void batch_begin(struct batch *batch, const struct core *core, acsim_lane_reduction reduction, acsim_dtype type,
                  const struct lanes *lanes, const struct operand *src)
 {
     batch->tree = tree_find(reduction, type, core->vector.saturating);

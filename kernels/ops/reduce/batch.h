@@ -19,7 +19,7 @@ struct batch {
     const struct tree *tree;
     const struct lanes *lanes;
     const struct operand *src;
-    acsim_reduction reduction;
+    acsim_lane_reduction reduction;
     acsim_dtype type;
     uint32_t repeat_size; /* in `data`, where 16-bit integers have 32 bits */
     uint32_t neutral;     /* the bits, in each 32 of the source, of lanes that change no result */
@@ -34,7 +34,7 @@ struct batch {
 };
 
 /* After core_issue. The batch then holds no repeats yet. */
-void batch_begin(struct batch *batch, const struct core *core, acsim_reduction reduction, acsim_dtype type,
+void batch_begin(struct batch *batch, const struct core *core, acsim_lane_reduction reduction, acsim_dtype type,
                  const struct lanes *lanes, const struct operand *src);
 /* Returns false after the last repeat. */
 bool batch_next(struct batch *batch);

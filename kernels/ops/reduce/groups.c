@@ -5,17 +5,17 @@
 
 enum { DST, SRC };
 
-static struct lanes resolve(struct core *core, acsim_reduction reduction, uint32_t size, int32_t dst_stride,
+static struct lanes resolve(struct core *core, acsim_lane_reduction reduction, uint32_t size, int32_t dst_stride,
                             acsim_strided src, acsim_lanes given)
 {
-    check_range(core, "reduceType", reduction, 0, ACSIM_REDUCTION_COUNT - 1);
+    check_range(core, "reduceType", reduction, 0, ACSIM_LANE_REDUCTION_COUNT - 1);
     check_range(core, "dstRepStride", dst_stride, 0, UINT16_MAX);
     check_range(core, "srcBlkStride", src.block_stride, 0, UINT16_MAX);
     check_range(core, "srcRepStride", src.repeat_stride, 0, UINT16_MAX);
     return lanes_resolve(core, given, size * 8, MAX_REPEATS);
 }
 
-static bool saturates_extremes(const struct core *core, acsim_reduction reduction, acsim_dtype type)
+static bool saturates_extremes(const struct core *core, acsim_lane_reduction reduction, acsim_dtype type)
 {
     return core->vector.saturating && type == ACSIM_F16 && reduction != ACSIM_REDUCE_SUM;
 }
@@ -39,7 +39,7 @@ static void store_record(uint8_t *to, uint64_t record, uint32_t size)
         memcpy(to, &record, 8);
 }
 
-void acsim_reduce_repeats(acsim_reduction reduction, acsim_dtype type, acsim_local dst, int32_t dst_stride,
+void acsim_reduce_repeats(acsim_lane_reduction reduction, acsim_dtype type, acsim_local dst, int32_t dst_stride,
                           acsim_strided src, acsim_lanes given, acsim_reduce_order order)
 {
     struct core *core = CORE_ENTER("ReduceRepeat");
@@ -108,8 +108,8 @@ static void saturate_halves(uint8_t *halves, size_t count)
     }
 }
 
-static void reduce_groups(struct core *core, acsim_reduction reduction, acsim_dtype type, bool pairs, acsim_local dst,
-                          int32_t dst_stride, acsim_strided src, acsim_lanes given)
+static void reduce_groups(struct core *core, acsim_lane_reduction reduction, acsim_dtype type, bool pairs,
+                          acsim_local dst, int32_t dst_stride, acsim_strided src, acsim_lanes given)
 {
     if (core_kind() == ACSIM_CORE_CUBE)
         return;
@@ -139,7 +139,7 @@ static void reduce_groups(struct core *core, acsim_reduction reduction, acsim_dt
     }
 }
 
-void acsim_reduce_blocks(acsim_reduction reduction, acsim_dtype type, acsim_local dst, int32_t dst_stride,
+void acsim_reduce_blocks(acsim_lane_reduction reduction, acsim_dtype type, acsim_local dst, int32_t dst_stride,
                          acsim_strided src, acsim_lanes lanes)
 {
     reduce_groups(CORE_ENTER("ReduceDataBlock"), reduction, type, false, dst, dst_stride, src, lanes);

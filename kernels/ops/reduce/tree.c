@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const struct tree *tree_find(acsim_reduction reduction, acsim_dtype type, bool saturating)
+const struct tree *tree_find(acsim_lane_reduction reduction, acsim_dtype type, bool saturating)
 {
     enum tree_type kind = type == ACSIM_F32 ? TREE_F32 : type == ACSIM_U32 ? TREE_U32 : TREE_I32;
     if (type == ACSIM_F16)

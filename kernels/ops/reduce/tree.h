@@ -22,13 +22,13 @@ struct tree {
 
 enum tree_type { TREE_F16, TREE_F16_SATURATING, TREE_F32, TREE_I32, TREE_U32, TREE_TYPE_COUNT };
 
-SIMD_DECLARE(trees, const struct tree, [TREE_TYPE_COUNT][ACSIM_REDUCTION_COUNT]);
+SIMD_DECLARE(trees, const struct tree, [TREE_TYPE_COUNT][ACSIM_LANE_REDUCTION_COUNT]);
 
 /* The first of a repeat's lanes that is set in `mask` and holds the bits `value`, or any NaN. There must be one. */
 SIMD_DECLARE(find_lane, uint32_t, (acsim_dtype type, const uint8_t *repeat, const uint64_t *mask, uint32_t value));
 
 /* Integers narrower than 32 bits are to be widened first. Only sums saturate. */
-const struct tree *tree_find(acsim_reduction reduction, acsim_dtype type, bool saturating);
+const struct tree *tree_find(acsim_lane_reduction reduction, acsim_dtype type, bool saturating);
 
 /* Replaces `count` groups of `size` values, a power of two, by their results. TREE_SLACK bytes must follow them. */
 void tree_collapse(const struct tree *tree, uint8_t *values, size_t count, size_t size);

@@ -24,7 +24,7 @@ SIMD_INLINE void store(enum tree_type type, uint8_t *dst, f32v x)
         simd_store_i32(dst, (i32v)x);
 }
 
-SIMD_INLINE f32v join_integers(enum tree_type type, acsim_reduction reduction, f32v a, f32v b)
+SIMD_INLINE f32v join_integers(enum tree_type type, acsim_lane_reduction reduction, f32v a, f32v b)
 {
     if (reduction == ACSIM_REDUCE_SUM)
         return (f32v)((u32v)a + (u32v)b);
@@ -33,7 +33,7 @@ SIMD_INLINE f32v join_integers(enum tree_type type, acsim_reduction reduction, f
 }
 
 /* A sum of halves is not rounded yet: storing it does that. */
-SIMD_INLINE f32v join(enum tree_type type, acsim_reduction reduction, f32v a, f32v b)
+SIMD_INLINE f32v join(enum tree_type type, acsim_lane_reduction reduction, f32v a, f32v b)
 {
     if (type == TREE_I32 || type == TREE_U32)
         return join_integers(type, reduction, a, b);
@@ -42,13 +42,13 @@ SIMD_INLINE f32v join(enum tree_type type, acsim_reduction reduction, f32v a, f3
     return reduction == ACSIM_REDUCE_MAX ? simd_max(a, b) : simd_min(a, b);
 }
 
-SIMD_INLINE f32v join_near(enum tree_type type, acsim_reduction reduction, f32v a, f32v b)
+SIMD_INLINE f32v join_near(enum tree_type type, acsim_lane_reduction reduction, f32v a, f32v b)
 {
     f32v joined = join(type, reduction, simd_near(a, b, 0), simd_near(a, b, 1));
     return size_of(type) == 2 && reduction == ACSIM_REDUCE_SUM ? simd_round_f16(joined) : joined;
 }
 
-SIMD_INLINE f32v join_four(enum tree_type type, acsim_reduction reduction, const uint8_t *src, size_t vector)
+SIMD_INLINE f32v join_four(enum tree_type type, acsim_lane_reduction reduction, const uint8_t *src, size_t vector)
 {
     f32v low = join_near(type, reduction, load(type, src, vector), load(type, src, vector + 1));
     f32v high = join_near(type, reduction, load(type, src, vector + 2), load(type, src, vector + 3));
@@ -64,8 +64,8 @@ SIMD_INLINE void prefetch_ahead(const uint8_t *src, size_t at, size_t size)
 }
 
 /* A group of 1 joins src to dst. */
-SIMD_INLINE void fold(enum tree_type type, acsim_reduction reduction, size_t group, uint8_t *dst, const uint8_t *src,
-                      size_t count)
+SIMD_INLINE void fold(enum tree_type type, acsim_lane_reduction reduction, size_t group, uint8_t *dst,
+                      const uint8_t *src, size_t count)
 {
     for (size_t i = 0; i < count / SIMD_LANES; i++) {
         f32v joined;
@@ -103,7 +103,7 @@ TREES(AS_LOOPS)
 #define AS_TREE(type, reduction, size)                                                                                 \
     [TREE_##type][ACSIM_REDUCE_##reduction] = {fold_##type##_##reduction##_2, fold_##type##_##reduction##_8,           \
                                                fold_##type##_##reduction##_1, size},
-const struct tree SIMD_NAME(trees)[TREE_TYPE_COUNT][ACSIM_REDUCTION_COUNT] = {TREES(AS_TREE)};
+const struct tree SIMD_NAME(trees)[TREE_TYPE_COUNT][ACSIM_LANE_REDUCTION_COUNT] = {TREES(AS_TREE)};
 
 uint32_t SIMD_NAME(find_lane)(acsim_dtype type, const uint8_t *repeat, const uint64_t *mask, uint32_t value)
 {

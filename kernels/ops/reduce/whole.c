@@ -71,7 +71,7 @@ struct outcome {
     uint64_t index;
 };
 
-static struct outcome reduce_wide(acsim_reduction reduction, acsim_dtype type, const uint8_t *src, size_t count)
+static struct outcome reduce_wide(acsim_lane_reduction reduction, acsim_dtype type, const uint8_t *src, size_t count)
 {
     /* With these bits flipped, the better value is the larger unsigned one. */
     uint64_t flip = (type == ACSIM_I64 ? UINT64_C(1) << 63 : 0) ^ (reduction == ACSIM_REDUCE_MIN ? UINT64_MAX : 0);
@@ -86,7 +86,7 @@ static struct outcome reduce_wide(acsim_reduction reduction, acsim_dtype type, c
     return (struct outcome){reduction == ACSIM_REDUCE_SUM ? sum : best ^ flip, index};
 }
 
-static struct outcome reduce_narrow(struct core *core, acsim_reduction reduction, acsim_dtype type,
+static struct outcome reduce_narrow(struct core *core, acsim_lane_reduction reduction, acsim_dtype type,
                                     enum sum_order order, const struct lanes *lanes, const struct operand *src)
 {
     static void (*const SUMS[])(struct batch *, uint8_t *) = {sum_as_tree, sum_in_sequence, sum_lane_by_lane};
@@ -120,7 +120,7 @@ static uint64_t extreme_tmp_size(const struct lanes *lanes, uint32_t size, bool 
     return kept + round;
 }
 
-static uint64_t tmp_size(const struct core *core, acsim_reduction reduction, enum sum_order order,
+static uint64_t tmp_size(const struct core *core, acsim_lane_reduction reduction, enum sum_order order,
                          const struct lanes *lanes, uint32_t size, bool with_index)
 {
     if (reduction == ACSIM_REDUCE_SUM)
@@ -128,14 +128,14 @@ static uint64_t tmp_size(const struct core *core, acsim_reduction reduction, enu
     return on_2201(core) ? extreme_tmp_size(lanes, size, with_index) : 0;
 }
 
-void acsim_reduce_all(acsim_reduction reduction, acsim_dtype type, acsim_local dst, acsim_local src,
+void acsim_reduce_all(acsim_lane_reduction reduction, acsim_dtype type, acsim_local dst, acsim_local src,
                       int32_t src_repeat_stride, acsim_local tmp, acsim_lanes given, bool with_index)
 {
     bool sums = reduction == ACSIM_REDUCE_SUM;
     struct core *core = CORE_ENTER(sums ? "ReduceSum" : reduction == ACSIM_REDUCE_MAX ? "ReduceMax" : "ReduceMin");
     if (core_kind() == ACSIM_CORE_CUBE)
         return;
-    check_range(core, "reduceType", reduction, 0, ACSIM_REDUCTION_COUNT - 1);
+    check_range(core, "reduceType", reduction, 0, ACSIM_LANE_REDUCTION_COUNT - 1);
     uint32_t size = checked_size(core, type, ACSIM_TYPES_FLOAT, sums ? ACSIM_SUM_TYPES_3510 : ACSIM_EXTREME_TYPES_3510);
     check_counted(core, type, given, 8);
     check_range(core, "srcRepStride", src_repeat_stride, 0, UINT16_MAX);

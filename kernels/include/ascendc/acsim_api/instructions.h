@@ -282,7 +282,7 @@ struct select {
 
 enum group { OF_REPEATS, OF_BLOCKS, OF_PAIRS };
 
-template <int of, acsim_reduction reduction, int usual_order = ACSIM_VALUE_INDEX> struct reduce {
+template <int of, acsim_lane_reduction reduction, int usual_order = ACSIM_VALUE_INDEX> struct reduce {
     // The last argument is an extreme's order, or whether a sum goes on through all repeats.
     template <class T>
     static ACSIM_FORWARD void run(const char *name, T *dst, int32_t stride, acsim_strided src, acsim_lanes lanes,

@@ -37,9 +37,9 @@ ACSIM_FORWARD void ReduceRepeat(const LocalTensor<T> &dst, const LocalTensor<U> 
     ACSIM_TAKES(ReduceRepeat, U, ACSIM_TYPES_FLOAT, ACSIM_REPEAT_TYPES_3510);
     static_assert(acsim::dtype_of<T> == (reduceType == ReduceType::SUM ? acsim::sum_dtype<U> : acsim::dtype_of<U>),
                   "ReduceRepeat: dst has the type of src, except that a sum of 16-bit integers has 32 bits");
-    acsim_reduce_repeats(static_cast<acsim_reduction>(reduceType), acsim::dtype_of<U>, acsim::view(dst), dstRepStride,
-                         acsim::strided(src, srcBlkStride, srcRepStride), acsim::lanes<isSetMask>(mask, repeatTime),
-                         static_cast<acsim_reduce_order>(order));
+    acsim_reduce_repeats(static_cast<acsim_lane_reduction>(reduceType), acsim::dtype_of<U>, acsim::view(dst),
+                         dstRepStride, acsim::strided(src, srcBlkStride, srcRepStride),
+                         acsim::lanes<isSetMask>(mask, repeatTime), static_cast<acsim_reduce_order>(order));
 }
 
 template <ReduceType reduceType, class T, class U, bool isSetMask = true>
@@ -48,8 +48,9 @@ ACSIM_FORWARD void ReduceDataBlock(const LocalTensor<T> &dst, const LocalTensor<
 {
     ACSIM_TAKES(ReduceDataBlock, U, ACSIM_FLOAT_TYPES);
     static_assert(acsim::dtype_of<T> == acsim::dtype_of<U>, "ReduceDataBlock: dst has the type of src");
-    acsim_reduce_blocks(static_cast<acsim_reduction>(reduceType), acsim::dtype_of<U>, acsim::view(dst), dstRepStride,
-                        acsim::strided(src, srcBlkStride, srcRepStride), acsim::lanes<isSetMask>(mask, repeatTime));
+    acsim_reduce_blocks(static_cast<acsim_lane_reduction>(reduceType), acsim::dtype_of<U>, acsim::view(dst),
+                        dstRepStride, acsim::strided(src, srcBlkStride, srcRepStride),
+                        acsim::lanes<isSetMask>(mask, repeatTime));
 }
 
 template <ReduceType reduceType, class T, class U, bool isSetMask = true>
