@@ -1,0 +1,7 @@
+suites += {
+  'name': 'hccl',
+  'sources': files('test_communicators.c', 'test_findings.c', 'test_values.c', 'world.c'),
+  'dependencies': [libacsim_dep, process_support],
+}
+
+benches += {'name': 'collectives', 'sources': files('bench_collectives.c'), 'dependencies': process_support}
