@@ -91,6 +91,7 @@ static bool compile_directly(const struct job *job, const char *output)
     enum language language = job->source->language;
     SCOPED_WORDS command = {0};
     add_compiler(&command, job->options, language);
+    add_warnings(&command, job->options, language);
     if (language >= LANGUAGE_CXX)
         add_dialect(&command, job);
     else
@@ -121,6 +122,7 @@ static void prepare(const struct job *job, struct prepared *prepared)
     prepared_free(prepared);
     SCOPED_WORDS command = {0};
     add_compiler(&command, job->options, job->source->language);
+    add_warnings(&command, job->options, job->source->language);
     add_dialect(&command, job);
     add_preprocessor_flags(&command, job);
     add_split(&command, "-E -dD -Wno-error");
@@ -205,6 +207,7 @@ static bool compile_prepared(const struct job *job, const struct prepared *prepa
         return write_file(output, unit->text, unit->size);
     SCOPED_WORDS command = {0};
     add_compiler(&command, options, job->source->language);
+    add_warnings(&command, options, job->source->language);
     add_split(&command, "-x c++-cpp-output -");
     add_word(&command, goal_flag(options->goal));
     if (job->core_kind != ACSIM_CORE_ANY) /* the copies are paired by type names, and joined as plain objects */

@@ -37,9 +37,14 @@ void add_compiler(struct words *command, const struct options *options, enum lan
     if (standard)
         add_word(command, standard);
     add_words(command, &options->common);
-    if (language != LANGUAGE_C)
+}
+
+void add_warnings(struct words *command, const struct options *options, enum language language)
+{
+    add_words(command, &options->warnings);
+    if (language >= LANGUAGE_CXX)
         add_split(command, quiet_in_both);
-    if (options->is_clang || language != LANGUAGE_C)
+    if (options->is_clang || language >= LANGUAGE_CXX)
         add_split(command, options->is_clang ? quiet_in_clang : lenient_in_gcc);
 }
 

@@ -7,6 +7,8 @@
 /* The compiler, and the flags for every step of one source. The user's come last, and win. */
 void add_compiler(struct words *command, const struct options *options, enum language language);
 
+void add_warnings(struct words *command, const struct options *options, enum language language);
+
 /* The chip's macros, and acsim's header folders. */
 void add_implicit_preprocessor_flags(struct words *command, const struct options *options, enum language language);
 

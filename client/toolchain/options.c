@@ -208,7 +208,7 @@ static void parse_flag(struct parser *parser, const char *flag)
     else if (text_in(flag, "--param -Xclang -Xassembler -target --sysroot"))
         add_with_value(parser, &options->common, flag);
     else
-        add_word(&options->common, flag);
+        add_word(text_in(flag, "-W* -w") && !starts_with(flag, "-Wa,") ? &options->warnings : &options->common, flag);
     options->files_beside_object |= text_in(flag, "--coverage -ftest-coverage -fprofile-* -gsplit-dwarf");
 }
 
@@ -256,5 +256,6 @@ void options_free(struct options *options)
     words_free(&options->forced);
     words_free(&options->dependencies);
     words_free(&options->common);
+    words_free(&options->warnings);
     words_free(&options->link);
 }

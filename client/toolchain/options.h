@@ -55,6 +55,7 @@ struct options {
     bool only_dependencies;   /* -M or -MM */
     bool files_beside_object; /* the compiler writes some that must outlive the build */
     struct words common;      /* for every step */
+    struct words warnings;    /* for compiling */
     struct words link;        /* inputs and flags, in order */
 };
 

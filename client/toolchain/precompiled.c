@@ -148,11 +148,13 @@ static char *look_up(const struct options *options, enum language language, bool
     SCOPED char *header = formatted("%s/headers.h", entry);
     SCOPED char *compiled = formatted("%s.gch", header);
 
-    /* Precompiling costs more than it saves once, so the first use only leaves a note. */
+    /* Precompiling costs more than it saves once, so the first use of flags other than the default only leaves a note.
+     */
     if (may_make && mkdir(entry, 0700) == 0) {
         write_file(header, text.data, text.size);
         evict(cache, "headers.h", KEPT_ENTRIES);
-        return NULL;
+        if (options->common.count)
+            return NULL;
     }
     if (access(header, R_OK) != 0 || !holds(header, text))
         return NULL;

@@ -29,9 +29,8 @@ int main(void)
     double trivial = time_script("g++ -O2 -g trivial.cpp -o trivial");
     bench_row("acsim cc, a small kernel program", time_script("XDG_CACHE_HOME=$PWD/cache acsim cc " SMALL " -o small"),
               "g++, <iostream>", trivial, 0.5);
-    bench_row("acsim cc, with an empty cache",
-              time_script("rm -rf cache; XDG_CACHE_HOME=$PWD/cache acsim cc " SMALL " -o small"), "g++, <iostream>",
-              trivial, 0);
+    bench_row("acsim cc, where it can keep no cache",
+              time_script("XDG_CACHE_HOME=/dev/null acsim cc " SMALL " -o small"), "g++, <iostream>", trivial, 0);
 
     /* `acsim run` starts a private daemon and ends it, so every run pays for one. */
     double shell = time_script(":");

@@ -11,6 +11,7 @@ struct lexer {
     const char *at, *end;
     uint32_t line;
     const struct source_file *file;
+    bool in_standard_library; /* most of a unit, and nothing in it needs rewriting */
     size_t count, capacity;
 };
 
@@ -76,6 +77,7 @@ static void enter_file(struct lexer *lexer, char *path)
         (struct source_file){.path = path, .is_own = strstr(path, "/acsim_api/") || strstr(path, "/include/acsim/")};
     LL_PREPEND(unit->files, file);
     lexer->file = file;
+    lexer->in_standard_library = strstr(path, "/include/c++/");
 }
 
 static void read_line_marker(struct lexer *lexer, const char *at, const char *end)
@@ -168,6 +170,8 @@ static void read_token(struct lexer *lexer)
         lexer->at++;
     } else if (*at == '#') {
         read_directive(lexer);
+    } else if (lexer->in_standard_library) {
+        lexer->at = line_end(lexer, at);
     } else if (isdigit((unsigned char)*at)) {
         add_token(lexer, TOKEN_LITERAL, number_end(at, lexer->end));
     } else if (is_name_character(*at)) {
