@@ -6,7 +6,6 @@
 #include <acsim/arrays.h>
 #include <acsim/launch.h>
 #include <acsim/scalar.h>
-#include <typeinfo>
 
 namespace acsim
 {
@@ -64,47 +63,6 @@ template <class Body> ACSIM_FORWARD void kernel(const char *name, acsim_kernel_t
     kernel.manual_sync = manual_sync;
     acsim_kernel_call(&kernel);
 }
-
-// A unit that tests the kind of core at compile time is compiled once for each kind. `Unit` stands for its source file,
-// and the name of the type `halves<Unit, Body>` pairs the two copies of a kernel.
-#ifdef __GXX_RTTI
-template <uint32_t Unit, class Body> struct halves {
-    static void run(const void *arguments)
-    {
-        static void (*const cube)(const void *) = acsim_cube_half_find(typeid(halves).name());
-        (g_coreType == ACSIM_CORE_CUBE ? cube : run_core<Body>)(arguments);
-    }
-    __attribute__((constructor(200))) static void offer()
-    {
-        acsim_cube_half_add(typeid(halves).name(), run_core<Body>);
-    }
-    struct offerer {
-        offerer() { offer(); }
-    };
-    static offerer early;
-};
-
-// Only initialisers with a priority run in the cube cores' copy. In a template, clang heeds the priority of a function,
-// and g++ that of a variable.
-template <uint32_t Unit, class Body>
-typename halves<Unit, Body>::offerer halves<Unit, Body>::early __attribute__((init_priority(200)));
-
-template <uint32_t Unit, class Body> void cube_half(const char *, acsim_kernel_type, bool, Body)
-{
-    [[maybe_unused]] void *volatile instantiated = &halves<Unit, Body>::early;
-}
-
-template <uint32_t Unit, class Body>
-ACSIM_FORWARD void vector_half(const char *name, acsim_kernel_type type, bool manual_sync, Body body)
-{
-    acsim_kernel kernel = describe(name, type, body);
-    kernel.entry = halves<Unit, Body>::run;
-    kernel.manual_sync = manual_sync;
-    acsim_kernel_call(&kernel);
-}
-#endif
-
-template <int32_t Kind> constexpr int32_t core_type_constant = Kind;
 
 constexpr int ratio(int cube_cores, int vector_cores)
 {

@@ -46,6 +46,8 @@
 #endif
 
 #if ACSIM_CORE_KIND != 0
+#include "halves.h"
+
 #undef ASCEND_IS_AIV
 #undef ASCEND_IS_AIC
 #define ASCEND_IS_AIV constexpr(ACSIM_CORE_KIND == ACSIM_CORE_VECTOR)
