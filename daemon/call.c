@@ -184,6 +184,7 @@ static void finish(struct call *call, Acsim__Code code)
 
 static void run(struct call *call)
 {
+    server.served = true;
     Acsim__Code code = request_dispatch(call);
     if (!call->list)
         finish(call, code);

@@ -2,6 +2,7 @@
 
 #include "client.h"
 #include "collective.h"
+#include "core/wait.h"
 #include "endpoint.h"
 #include "log.h"
 #include "run.h"
@@ -9,6 +10,7 @@
 #include "word.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -122,6 +124,12 @@ static void on_connection(uv_poll_t *poll, int status, int events)
         client_accept(socket, pid);
 }
 
+static bool has_events(void *argument)
+{
+    (void)argument;
+    return poll(&(struct pollfd){uv_backend_fd(&server.loop), POLLIN}, 1, 0) != 0;
+}
+
 /* Handlers only mark what has become possible. Doing it here keeps them from calling into each other. */
 static void settle(uv_prepare_t *prepare)
 {
@@ -130,6 +138,10 @@ static void settle(uv_prepare_t *prepare)
         streams_advance();
         calls_resume();
     } while (streams_advance() || clients_settle());
+    /* Requests come in runs, and waking from sleep costs more than serving one. */
+    if (server.served)
+        wait_yielding(has_events, NULL);
+    server.served = false;
 }
 
 static uint32_t raise_descriptor_limit(void)

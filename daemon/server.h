@@ -14,6 +14,7 @@ struct server {
     int64_t idle_exit_ms; /* negative to stay */
     struct client *clients;
     uint32_t client_count;
+    bool served; /* a request or a reply, since the loop last slept */
 };
 
 extern struct server server;

@@ -8,6 +8,7 @@
 #include "lib/threads.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,10 +123,18 @@ static void take_message(ProtobufCBinaryData frame)
     arena_free(&arena);
 }
 
+static bool has_input(void *argument)
+{
+    (void)argument;
+    return poll(&(struct pollfd){connection.link.socket, POLLIN}, 1, 0) != 0;
+}
+
 /* For the thread that has set `reading`. */
 static void read_once(int flags)
 {
     pthread_mutex_unlock(&connection.lock);
+    if (!(flags & MSG_DONTWAIT))
+        wait_yielding(has_input, NULL);
     ssize_t received = frame_receive(connection.link.socket, &connection.link.input, NULL, flags);
     bool lost = received == 0 || (received < 0 && errno != EAGAIN);
     pthread_mutex_lock(&connection.lock);

@@ -64,13 +64,22 @@ static void nap(struct backoff *backoff)
     backoff->woke_ns = monotonic_ns();
 }
 
-bool wait_briefly(bool (*ready)(void *argument), void *argument)
+static bool wait_awake(struct backoff backoff, bool (*ready)(void *argument), void *argument)
 {
-    struct backoff backoff = {0};
     while (!ready(argument))
         if (!stay_awake(&backoff))
             return false;
     return true;
+}
+
+bool wait_briefly(bool (*ready)(void *argument), void *argument)
+{
+    return wait_awake((struct backoff){0}, ready, argument);
+}
+
+bool wait_yielding(bool (*ready)(void *argument), void *argument)
+{
+    return wait_awake((struct backoff){.rounds = SPIN_ROUNDS}, ready, argument);
 }
 
 static void leave_if_stopping(struct core *core)

@@ -25,6 +25,8 @@ void core_wake_waiters(struct core *core);
 
 /* The first two stages alone, for host threads that have their own way to sleep. True if `ready` came to hold. */
 bool wait_briefly(bool (*ready)(void *argument), void *argument);
+/* The second alone, for a `ready` that makes a system call. */
+bool wait_yielding(bool (*ready)(void *argument), void *argument);
 
 uint64_t monotonic_ns(void);
 
