@@ -9,6 +9,12 @@
 /* scratch_operand for the caller's temporary or, if that is NULL, for the UB that no buffer holds. */
 struct operand library_scratch(struct core *core, const acsim_local *tmp, uint64_t least, uint64_t most);
 
+/* The same, given what the host's sizing function gives. */
+static inline struct operand library_tmp(struct core *core, const acsim_local *tmp, acsim_tmp_size size)
+{
+    return library_scratch(core, tmp, size.least, larger(size.least, size.most));
+}
+
 /* On dav-2201 these calls are made of masked instructions, and end in normal mode with a full mask. */
 void library_leave(struct core *core);
 

@@ -1,2 +1,2 @@
-kernels_sources += files('exp.c', 'library.c', 'quant.c', 'sum.c')
+kernels_sources += files('exp.c', 'library.c', 'quant.c', 'sizing.c', 'sum.c')
 simd_sources += files('exp_loops.c', 'quant_loops.c')

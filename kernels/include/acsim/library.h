@@ -7,6 +7,7 @@
 #define ACSIM_LIBRARY_H
 
 #include <acsim/core.h>
+#include <acsim/sizing.h>
 
 ACSIM_BEGIN_C
 

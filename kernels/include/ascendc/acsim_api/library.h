@@ -1,7 +1,7 @@
 // The high-level calls. Each comes with and without a temporary of the caller's.
 #pragma once
 
-#include "tensor.h"
+#include "library_base.h"
 
 #include <acsim/library.h>
 
@@ -31,25 +31,6 @@ struct SumParams {
 
 namespace acsim
 {
-template <class T> constexpr acsim_dtype half_or_float()
-{
-    static_assert(dtype_of<T> == ACSIM_F16 || dtype_of<T> == ACSIM_F32, "this call takes only half and float");
-    return dtype_of<T>;
-}
-
-// Gives a C call a pointer to a view, or a null one. It lives until the call returns.
-struct optional_view {
-    optional_view() = default;
-    template <class T>
-    ACSIM_FORWARD optional_view(const AscendC::LocalTensor<T> &tensor) : local(view(tensor)), given(true)
-    {
-    }
-    ACSIM_FORWARD operator const acsim_local *() const { return given ? &local : nullptr; }
-
-    acsim_local local = {};
-    bool given = false;
-};
-
 template <class T, const AscendC::AscendQuantConfig &config>
 ACSIM_FORWARD void quant(acsim_local dst, acsim_local src, optional_view tmp, float scale, float offset, uint32_t count)
 {
@@ -69,8 +50,6 @@ ACSIM_FORWARD void quant(acsim_local dst, acsim_local src, optional_view tmp, ac
     acsim_quant_channels(half_or_float<T>(), dst, src, tmp, &channels, count);
 }
 } // namespace acsim
-
-#define ACSIM_UNWRAP(...) __VA_ARGS__
 
 // `parameters` follow the tensors, and `arguments` are what acsim::quant gets for them.
 #define ACSIM_QUANT_WITH(tmp_parameter, tmp, parameters, arguments)                                                    \
@@ -132,4 +111,3 @@ ACSIM_FORWARD void Exp(const LocalTensor<T> &dst, const LocalTensor<T> &src, uin
 
 #undef ACSIM_QUANT
 #undef ACSIM_QUANT_WITH
-#undef ACSIM_UNWRAP
