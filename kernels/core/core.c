@@ -26,6 +26,7 @@ struct core *core_create(void)
 void core_destroy(struct core *core)
 {
     local_memory_unmap(core);
+    free(core->cube_scratch);
     free(core);
 }
 

@@ -7,6 +7,7 @@
 #include "core/operation.h"
 #include "core/pipes/state.h"
 #include "core/wait.h"
+#include "ops/cube/state.h"
 #include "ops/move/state.h"
 #include "ops/reduce/state.h"
 #include "ops/vector/state.h"
@@ -38,6 +39,7 @@ struct core {
     acsim_core_kind kind; /* as launched; instructions ask core_kind() */
     struct api_call call;
     uint8_t *memory[ACSIM_MEMORY_COUNT];
+    struct cube_scratch *cube_scratch;
 
     /* All zero when a core starts. */
     struct {
@@ -45,6 +47,7 @@ struct core {
         struct move_state move;
         struct vector_state vector;
         struct reduce_state reduce;
+        struct cube_state cube;
         struct array_state arrays;
         struct poll_state poll;
         struct gm_range cached_ranges[CORE_CACHED_RANGES];

@@ -48,6 +48,7 @@ enum flow {
     FLOW_LANES,   /* lane i depends on lane i of each source */
     FLOW_REPEATS, /* what a repeat writes depends on what that repeat reads */
     FLOW_SHUFFLE, /* elements move unchanged, to places that depend on the instruction */
+    FLOW_PADDED,  /* operands are fractals with padding, so only one that is undefined throughout spoils the result */
     FLOW_CONSUME, /* the bytes leave the memories: a scalar load, a print */
 };
 

@@ -1,12 +1,12 @@
-aliases = ['base_types', 'basic_intf', 'common', 'macros', 'operator_intf', 'operator_layout', 'operator_tensor_trait',
+aliases = ['base_types', 'basic_intf', 'common', 'macros', 'operator_intf', 'operator_layout', 'operator_tensor_trait', 'cube_intf',
   'tensor', 'tpipe', 'type', 'utils', 'vec_intf']
 foreach part : ['atomic', 'block_sync', 'cache', 'common', 'data_copy', 'determine_compute_sync', 'dump_tensor',
-    'limits', 'proposal', 'scalar', 'set_atomic', 'swap_mem', 'sys_var', 'utils', 'vec_binary', 'vec_binary_scalar',
+    'fixpipe', 'limits', 'mm', 'proposal', 'scalar', 'set_atomic', 'swap_mem', 'sys_var', 'utils', 'vec_binary', 'vec_binary_scalar',
     'vec_brcb', 'vec_cmpsel', 'vec_createvecindex', 'vec_duplicate', 'vec_gather', 'vec_gather_mask', 'vec_mulcast',
     'vec_reduce', 'vec_scatter', 'vec_ternary_scalar', 'vec_transpose', 'vec_unary', 'vec_vconv']
   aliases += f'operator_@part@_intf'
 endforeach
-foreach part : ['binary', 'brcb', 'data_copy', 'gather', 'proposal', 'transpose', 'unary', 'vdeq']
+foreach part : ['binary', 'brcb', 'data_copy', 'fixpipe', 'gather', 'mm', 'proposal', 'transpose', 'unary', 'vdeq']
   aliases += f'struct_@part@'
 endforeach
 

@@ -97,6 +97,7 @@ void reset_modes(struct core *core)
 {
     vector_reset_mask(&core->vector);
     move_reset_modes(core);
+    cube_reset_modes(core);
 }
 
 void acsim_init_soc_state(void)

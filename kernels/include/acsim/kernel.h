@@ -3,6 +3,7 @@
 #define ACSIM_KERNEL_H
 
 #include <acsim/core.h>
+#include <acsim/cube.h>
 #include <acsim/debug.h>
 #include <acsim/hcomm.h>
 #include <acsim/library.h>

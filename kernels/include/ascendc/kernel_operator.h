@@ -2,6 +2,7 @@
 // It has no guard of its own, so that its macros take effect here even when the rest was precompiled.
 
 #include "acsim_api/composite.h"
+#include "acsim_api/cube_intrinsics.h"
 #include "acsim_api/dialect.h"
 #include "acsim_api/hcomm.h"
 #include "acsim_api/library.h"

@@ -1,4 +1,5 @@
 /* DataCopy and DataCopyPad: bursts of bytes, with gaps and padding. */
+#include "ops/cube/cube.h"
 #include "ops/move/move.h"
 
 #include <inttypes.h>
@@ -145,6 +146,10 @@ void acsim_copy_local(acsim_local dst, acsim_local src, uint32_t element_size, u
 {
     struct core *core = CORE_ENTER("DataCopy");
     require_memory(core, dst, src);
+    if (is_table(dst.memory)) {
+        copy_counted_to_table(core, dst, src, (uint64_t)count * element_size);
+        return;
+    }
     struct operand operands[2];
     set_local(&operands[TRANSFER_DST], "dst", ACCESS_WRITE, dst);
     set_local(&operands[TRANSFER_SRC], "src", ACCESS_READ, src);
@@ -194,6 +199,10 @@ void acsim_copy_local_blocks(acsim_local dst, acsim_local src, acsim_bursts burs
 {
     struct core *core = CORE_ENTER("DataCopy");
     require_memory(core, dst, src);
+    if (is_table(dst.memory)) {
+        copy_to_table(core, dst, src, bursts, false);
+        return;
+    }
     struct operand operands[2];
     set_local(&operands[TRANSFER_DST], "dst", ACCESS_WRITE, dst);
     set_local(&operands[TRANSFER_SRC], "src", ACCESS_READ, src);

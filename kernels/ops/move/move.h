@@ -59,6 +59,9 @@ void fill_operand(const struct operand *operand, uint32_t element_size, uint64_t
 
 void set_atomic_mode(struct core *core, acsim_atomic_op op, acsim_dtype type);
 
+/* Makes a write to GM an update under the core's atomic mode, which must be on. */
+void make_atomic(struct core *core, struct operand *dst);
+
 /* Combines `size` bytes into GM under the core's atomic mode. */
 void atomic_combine(const struct move_state *state, uint8_t *dst, const uint8_t *src, uint64_t size);
 

@@ -162,7 +162,7 @@ static void join_adjacent_runs(struct footprint *to, struct footprint *from)
     }
 }
 
-static void make_atomic(struct core *core, struct operand *dst)
+void make_atomic(struct core *core, struct operand *dst)
 {
     const struct footprint *to = &dst->footprint;
     acsim_dtype type = core->move.atomic_type;
@@ -174,14 +174,21 @@ static void make_atomic(struct core *core, struct operand *dst)
     dst->access = ACCESS_UPDATE | ACCESS_ATOMIC;
 }
 
+static acsim_pipe pipe_of_path(acsim_memory to, acsim_memory from)
+{
+    if (to == ACSIM_GM || from == ACSIM_GM)
+        return to == ACSIM_GM ? ACSIM_PIPE_MTE3 : ACSIM_PIPE_MTE2;
+    if (from == ACSIM_L1)
+        return to == ACSIM_FB ? ACSIM_PIPE_FIX : ACSIM_PIPE_MTE1;
+    return ACSIM_PIPE_V;
+}
+
 void transfer(struct core *core, struct operand *operands, uint32_t operand_count)
 {
     struct operand *dst = &operands[TRANSFER_DST], *src = &operands[TRANSFER_SRC];
     bool outwards = dst->local.memory == ACSIM_GM, inwards = src->local.memory == ACSIM_GM;
     struct operation operation = {
-        .pipe = outwards  ? ACSIM_PIPE_MTE3
-                : inwards ? ACSIM_PIPE_MTE2
-                          : ACSIM_PIPE_V,
+        .pipe = pipe_of_path(dst->local.memory, src->local.memory),
         .flow = FLOW_COPY,
         .operand_count = operand_count,
         .operands = operands,
