@@ -1,0 +1,5 @@
+suites += {
+  'name': 'hcomm',
+  'sources': files('../service/ranks.c', 'test_operations.c', 'test_programs.c', 'test_raw.c', 'test_setup.c'),
+  'dependencies': [libacsim_dep, process_support],
+}
