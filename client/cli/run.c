@@ -43,6 +43,7 @@ struct job {
     pid_t pids[MAX_RANKS]; /* 0 once ended */
     uint32_t running;
     int status;
+    bool status_is_an_exit;
     int next_signal; /* what the remaining ranks get when the alarm rings */
 };
 
@@ -164,8 +165,11 @@ static void rank_ended(struct job *job, uint32_t rank, int result)
                REQUEST(JOB_RANK_ENDED, job_rank_ended,
                        PB(JobRankEnded, job_rank_ended, .job = job->handle, .rank = rank, .failed = status != 0)),
                NULL);
-    if (status == 0 || job->status != 0)
+    /* Its peers may hear of a killed rank, and exit, before we do. */
+    bool is_cause = WIFSIGNALED(result) && job->status_is_an_exit && job->next_signal == SIGTERM;
+    if (status == 0 || (job->status != 0 && !is_cause))
         return;
+    job->status_is_an_exit = WIFEXITED(result);
     if (WIFEXITED(result))
         fprintf(stderr, "acsim run: rank %u exited with status %d\n", rank, status);
     else

@@ -4,6 +4,10 @@
 
 #include <acsim/base.h>
 
+/* Open MPI on shared memory and loopback alone. */
+#define MPIRUN                                                                                                         \
+    "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
+
 ACSIM_BEGIN_C
 
 /* Seconds per call of `step`: the median of several batches, after a warm-up. */

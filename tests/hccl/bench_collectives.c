@@ -9,8 +9,6 @@
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-#define MPIRUN                                                                                                         \
-    "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
 
 enum { ALGORITHMS = 4 };
 
