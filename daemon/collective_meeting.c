@@ -9,6 +9,7 @@
 enum {
     /* Moving this much takes the loop less time than handing it to a worker and back. */
     INLINE_TRAFFIC = 512 << 10,
+    INLINE_TRAFFIC_PER_TURN = 8 << 20,
     TRAFFIC_PER_THREAD = 512 << 10,
     /* A mismatch waits this long for the other ranks, so that the finding can show their arguments too. */
     DISPUTE_MS = 250,
@@ -210,7 +211,7 @@ static bool hand_over(struct meeting *meeting, const struct collective_plan *pla
 {
     static uint32_t cpus;
     cpus = cpus ? cpus : usable_cpus();
-    uint64_t threads = plan->traffic / TRAFFIC_PER_THREAD;
+    uint64_t threads = plan->traffic / TRAFFIC_PER_THREAD + 1;
     struct collective_run *run = calloc(1, sizeof *run);
     if (!run)
         return false;
@@ -226,13 +227,24 @@ static bool hand_over(struct meeting *meeting, const struct collective_plan *pla
     return true;
 }
 
+/* Many small ones in a row are bulk too. The loop's clock stands still during a turn. */
+static bool may_run_inline(uint64_t traffic)
+{
+    static uint64_t turn, spent;
+    if (turn != uv_now(&server.loop)) {
+        turn = uv_now(&server.loop);
+        spent = 0;
+    }
+    return traffic <= INLINE_TRAFFIC && (spent += traffic) <= INLINE_TRAFFIC_PER_TURN;
+}
+
 static void convene(struct meeting *meeting)
 {
     struct collective_plan plan;
     if (!pin_all(meeting))
         return;
     collective_plan_init(&plan, meeting->seats, meeting->size);
-    if (plan.traffic <= INLINE_TRAFFIC) {
+    if (may_run_inline(plan.traffic)) {
         collective_plan_run(&plan);
         conclude(meeting);
     } else if (!hand_over(meeting, &plan)) {
