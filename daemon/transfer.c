@@ -204,8 +204,20 @@ static enum urma_opcode opcode_of(const Acsim__Post__Operation *operation)
     return (unsigned)operation->kind < sizeof opcodes / sizeof opcodes[0] ? opcodes[operation->kind] : 0;
 }
 
-static Acsim__Code check_post(struct call *call, const struct channel *channel, const Acsim__Post *request,
-                              uint32_t *blocks)
+static Acsim__Code check_entries(struct call *call, const Acsim__Post *request, uint32_t *blocks)
+{
+    struct urma_queue entries = {.sq = request->entries.data, .sq_depth = request->entries.len / URMA_BLOCK_SIZE};
+    while (*blocks < entries.sq_depth) {
+        union urma_wqe wqe;
+        *blocks += urma_fetch(&entries, *blocks, &wqe);
+    }
+    if ((size_t)*blocks * URMA_BLOCK_SIZE != request->entries.len)
+        return fail(call, CODE(ARGUMENT), "the %zu bytes of entries end inside one", request->entries.len);
+    return CODE(OK);
+}
+
+static Acsim__Code check_operations(struct call *call, const struct channel *channel, const Acsim__Post *request,
+                                    uint32_t *blocks)
 {
     for (size_t i = 0; i < request->n_operations; i++) {
         const Acsim__Post__Operation *operation = request->operations[i];
@@ -225,7 +237,7 @@ static Acsim__Code check_post(struct call *call, const struct channel *channel, 
 static void post(const struct urma_queue *queue, const struct urma_route *route,
                  const Acsim__Post__Operation *operation)
 {
-    uint32_t flags = operation->ordered ? ACSIM_HCOMM_DEFAULT ^ URMA_ORDER_MASK : ACSIM_HCOMM_DEFAULT;
+    uint32_t flags = operation->ordered ? URMA_STRONG_DEFAULT : ACSIM_HCOMM_DEFAULT;
     acsim_hcomm_segment segment = urma_segment_of((const void *)operation->local, operation->size);
     union urma_wqe wqe;
     urma_encode(&wqe, route,
@@ -249,10 +261,11 @@ Acsim__Code handle_post(struct call *call, const Acsim__Post *request)
         return call->failure;
     if (channel->run)
         return wait_for_engine(call, channel);
-    if (!channel->peer && request->n_operations > 0)
+    if (!channel->peer && (request->n_operations > 0 || request->entries.len > 0))
         return fail_peer_gone(call, channel);
     uint32_t blocks = 0;
-    if (check_post(call, channel, request, &blocks) != CODE(OK))
+    if (check_entries(call, request, &blocks) != CODE(OK) ||
+        check_operations(call, channel, request, &blocks) != CODE(OK))
         return call->failure;
     struct urma_queue queue = queue_of(channel);
     if (!urma_make_room(&queue, blocks))
@@ -266,6 +279,7 @@ Acsim__Code handle_post(struct call *call, const Acsim__Post *request)
                                request->token ? request->token->value : 0, (const uint8_t *)&eid};
     for (size_t i = 0; i < request->n_operations; i++)
         post(&queue, &route, request->operations[i]);
+    urma_post_all(&queue, request->entries.data, request->entries.len / URMA_BLOCK_SIZE);
     if (!request->commit)
         return CODE(OK);
     urma_commit(&queue);

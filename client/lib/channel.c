@@ -1,21 +1,18 @@
-/* Host-side Hcomm. Operations gather here, and go to acsimd's engine together at the commit. */
+/* Host-side Hcomm. Entries gather here, and go to acsimd's engine together at the commit. */
+#include "urma/channel.h"
 #include "lib/mapping.h"
 #include "lib/objects.h"
 #include "urma/entry.h"
 
 #include <inttypes.h>
 
-/* What fits a frame with room to spare. */
-enum { OPERATIONS_PER_REQUEST = 16384 };
-
 struct channel {
     struct object object;
     struct arena arena;
     const Acsim__Channel *description;
-    Acsim__Post__Operation *staged;
-    uint32_t staged_count;
-    uint32_t staged_capacity;
-    uint32_t staged_blocks;
+    uint8_t *staged;
+    size_t staged_size;
+    size_t staged_capacity;
     bool orders_next;
 };
 
@@ -135,94 +132,94 @@ static acsim_status check_aligned(const char *what, uint64_t address, uint64_t a
     return fail(ACSIM_ERR_ARGUMENT, "%s at %#" PRIx64 " is not aligned to %" PRIu64 " bytes", what, address, alignment);
 }
 
-#define KIND(name) ACSIM__POST__OPERATION__KIND__KIND_##name
-
-static acsim_status check_kind(const struct channel *channel, const Acsim__Post__Operation *operation)
+static acsim_status check_operands(const struct channel *channel, const struct urma_request *request, uint64_t size)
 {
-    switch (operation->kind) {
-    case KIND(WRITE_NOTIFY): {
-        acsim_status status = check_aligned("the notify word", operation->notify, sizeof(uint64_t));
-        return status == ACSIM_OK ? check_remote(channel, operation->notify, sizeof(uint64_t)) : status;
+    if (request->opcode == URMA_WRITE_WITH_NOTIFY) {
+        acsim_status status = check_aligned("the notify word", request->notify, sizeof(uint64_t));
+        return status == ACSIM_OK ? check_remote(channel, request->notify, sizeof(uint64_t)) : status;
     }
-    case KIND(REDUCE):
-        if (!urma_can_reduce(operation->reduce_type, operation->reduce_op))
-            return fail(ACSIM_ERR_ARGUMENT, "there is no remote reduction %u of %s", operation->reduce_op,
-                        acsim_dtype_name(operation->reduce_type));
-        return check_aligned("the first element", operation->remote, acsim_dtype_bits(operation->reduce_type) / 8);
-    case KIND(FETCH_ADD):
-    case KIND(COMPARE_SWAP):
-        if (operation->size != sizeof(uint32_t) && operation->size != sizeof(uint64_t))
-            return fail(ACSIM_ERR_ARGUMENT, "an atomic operation takes 4 or 8 bytes, not %" PRIu64, operation->size);
-        return check_aligned("the word", operation->remote, operation->size);
-    default:
+    if (urma_is_atomic(request->opcode))
+        return size == sizeof(uint32_t) || size == sizeof(uint64_t)
+                   ? check_aligned("the word", request->remote, size)
+                   : fail(ACSIM_ERR_ARGUMENT, "an atomic operation takes 4 or 8 bytes, not %" PRIu64, size);
+    if (!(request->flags & URMA_REDUCE))
         return ACSIM_OK;
-    }
+    if (!urma_can_reduce(request->reduce_type, request->reduce_op))
+        return fail(ACSIM_ERR_ARGUMENT, "there is no remote reduction %u of %s", request->reduce_op,
+                    acsim_dtype_name(request->reduce_type));
+    return check_aligned("the first element", request->remote, acsim_dtype_bits(request->reduce_type) / 8);
 }
 
-static acsim_status check_operation(const struct channel *channel, const Acsim__Post__Operation *operation)
+static acsim_status check_request(const struct channel *channel, const struct urma_request *request, acsim_addr local,
+                                  uint64_t size)
 {
-    if (operation->size > URMA_MAX_SIZE)
-        return fail(ACSIM_ERR_LIMIT, "a transfer may move %d bytes, not %" PRIu64, URMA_MAX_SIZE, operation->size);
-    acsim_status status = check_kind(channel, operation);
+    if (size > URMA_MAX_SIZE)
+        return fail(ACSIM_ERR_LIMIT, "a transfer may move %d bytes, not %" PRIu64, URMA_MAX_SIZE, size);
+    acsim_status status = check_operands(channel, request, size);
     if (status == ACSIM_OK)
-        status = check_remote(channel, operation->remote, operation->size);
-    return status == ACSIM_OK && operation->size ? mapping_check(operation->local, operation->size) : status;
+        status = check_remote(channel, request->remote, size);
+    return status == ACSIM_OK && size ? mapping_check(local, size) : status;
 }
 
-static acsim_status append(struct channel *channel, const Acsim__Post__Operation *operation, uint32_t blocks)
+static acsim_status append(struct channel *channel, const struct urma_request *request)
 {
-    if (channel->staged_blocks + blocks > channel->description->depth)
+    const Acsim__Channel *description = channel->description;
+    struct urma_eid eid = {description->entity};
+    struct urma_route route = {0, description->token->id, description->token->value, (const uint8_t *)&eid};
+    union urma_wqe wqe;
+    size_t size = (size_t)urma_encode(&wqe, &route, request) * URMA_BLOCK_SIZE;
+    if (channel->staged_size + size > (size_t)description->depth * URMA_BLOCK_SIZE)
         return fail(ACSIM_ERR_QUEUE_FULL, "uncommitted work fills the send queue's %u blocks: commit first",
-                    channel->description->depth);
-    if (channel->staged_count == channel->staged_capacity) {
-        uint32_t capacity = 2 * channel->staged_capacity + 4;
-        Acsim__Post__Operation *grown = reallocarray(channel->staged, capacity, sizeof *grown);
+                    description->depth);
+    if (channel->staged_size + size > channel->staged_capacity) {
+        size_t capacity = 2 * channel->staged_capacity + sizeof wqe;
+        uint8_t *grown = realloc(channel->staged, capacity);
         if (!grown)
             return fail(ACSIM_ERR_NO_MEMORY, "out of host memory");
         channel->staged = grown;
         channel->staged_capacity = capacity;
     }
-    channel->staged[channel->staged_count] = *operation;
-    channel->staged[channel->staged_count++].ordered = channel->orders_next;
+    memcpy(channel->staged + channel->staged_size, &wqe, size);
+    channel->staged_size += size;
     channel->orders_next = false;
-    channel->staged_blocks += blocks;
     return ACSIM_OK;
 }
 
-static acsim_status stage(acsim_channel *handle, uint32_t blocks, const Acsim__Post__Operation *operation)
+static acsim_status stage(acsim_channel *handle, acsim_addr local, uint64_t size, struct urma_request request)
 {
     struct channel *channel;
     acsim_status status = object_enter(&channel_type, handle, &channel);
     if (status != ACSIM_OK)
         return status;
-    status = check_operation(channel, operation);
+    acsim_hcomm_segment segment = urma_segment_of((const void *)local, size);
+    request.segments = &segment;
+    request.segment_count = 1;
+    request.flags |= channel->orders_next ? URMA_STRONG_DEFAULT : ACSIM_HCOMM_DEFAULT;
+    status = check_request(channel, &request, local, size);
     if (status == ACSIM_OK)
-        status = append(channel, operation, blocks);
+        status = append(channel, &request);
     connection_leave();
     return status;
 }
 
-#define OPERATION(name, ...) PB(Post__Operation, post__operation, .kind = KIND(name), __VA_ARGS__)
-
 acsim_status acsim_channel_write(acsim_channel *channel, acsim_addr remote, acsim_addr local, size_t size)
 {
     HOST_ENTER();
-    return stage(channel, 1, OPERATION(WRITE, .remote = remote, .local = local, .size = size));
+    return stage(channel, local, size, (struct urma_request){URMA_WRITE, .remote = remote});
 }
 
 acsim_status acsim_channel_read(acsim_channel *channel, acsim_addr local, acsim_addr remote, size_t size)
 {
     HOST_ENTER();
-    return stage(channel, 1, OPERATION(READ, .remote = remote, .local = local, .size = size));
+    return stage(channel, local, size, (struct urma_request){URMA_READ, .remote = remote});
 }
 
 acsim_status acsim_channel_write_notify(acsim_channel *channel, acsim_addr remote, acsim_addr local, size_t size,
                                         acsim_addr notify, uint64_t value)
 {
     HOST_ENTER();
-    return stage(
-        channel, 2,
-        OPERATION(WRITE_NOTIFY, .remote = remote, .local = local, .size = size, .notify = notify, .value = value));
+    return stage(channel, local, size,
+                 (struct urma_request){URMA_WRITE_WITH_NOTIFY, .remote = remote, .notify = notify, .value = value});
 }
 
 acsim_status acsim_channel_reduce(acsim_channel *channel, acsim_addr remote, acsim_addr local, size_t count,
@@ -231,25 +228,23 @@ acsim_status acsim_channel_reduce(acsim_channel *channel, acsim_addr remote, acs
     HOST_ENTER();
     if (count > URMA_MAX_SIZE)
         return fail(ACSIM_ERR_LIMIT, "a transfer may move %d bytes, not %zu elements", URMA_MAX_SIZE, count);
-    return stage(channel, 1,
-                 OPERATION(REDUCE, .remote = remote, .local = local, .size = count * acsim_dtype_bits(type) / 8,
-                           .reduce_type = type, .reduce_op = op));
+    return stage(channel, local, count * acsim_dtype_bits(type) / 8,
+                 (struct urma_request){URMA_WRITE, URMA_REDUCE, remote, .reduce_type = type, .reduce_op = op});
 }
 
 acsim_status acsim_channel_fetch_add(acsim_channel *channel, acsim_addr remote, acsim_addr fetched, size_t size,
                                      uint64_t addend)
 {
     HOST_ENTER();
-    return stage(channel, 2, OPERATION(FETCH_ADD, .remote = remote, .local = fetched, .size = size, .value = addend));
+    return stage(channel, fetched, size, (struct urma_request){URMA_FETCH_ADD, .remote = remote, .value = addend});
 }
 
 acsim_status acsim_channel_compare_swap(acsim_channel *channel, acsim_addr remote, acsim_addr fetched, size_t size,
                                         uint64_t expected, uint64_t desired)
 {
     HOST_ENTER();
-    return stage(channel, 2,
-                 OPERATION(COMPARE_SWAP, .remote = remote, .local = fetched, .size = size, .value = desired,
-                           .expected = expected));
+    return stage(channel, fetched, size,
+                 (struct urma_request){URMA_COMPARE_SWAP, .remote = remote, .value = desired, .expected = expected});
 }
 
 acsim_status acsim_channel_order(acsim_channel *channel)
@@ -264,6 +259,15 @@ acsim_status acsim_channel_order(acsim_channel *channel)
     return ACSIM_OK;
 }
 
+/* The bytes of as many whole entries as a frame takes. */
+static size_t frame_of(const uint8_t *entries, size_t size)
+{
+    size_t taken = size <= FRAME_DATA_LIMIT ? size : 0;
+    while (taken < size && taken + sizeof(union urma_wqe) <= FRAME_DATA_LIMIT)
+        taken += (size_t)urma_blocks_of((const struct urma_sqe *)(entries + taken)) * URMA_BLOCK_SIZE;
+    return taken;
+}
+
 acsim_status acsim_channel_commit(acsim_channel *channel)
 {
     HOST_ENTER();
@@ -272,28 +276,18 @@ acsim_status acsim_channel_commit(acsim_channel *channel)
     if (status != ACSIM_OK)
         return status;
     /* Taken out of the channel, which another thread may post to or close while this one waits. */
-    Acsim__Post__Operation *operations = own->staged, **pointers = calloc(own->staged_count + 1, sizeof *pointers);
-    Acsim__Token token = *own->description->token;
-    uint32_t count = own->staged_count;
-    if (!pointers) {
-        connection_leave();
-        return fail(ACSIM_ERR_NO_MEMORY, "out of host memory");
-    }
+    uint8_t *entries = own->staged;
+    size_t size = own->staged_size;
     own->staged = NULL;
-    own->staged_count = own->staged_capacity = own->staged_blocks = 0;
-    for (uint32_t i = 0; i < count; i++)
-        pointers[i] = &operations[i];
-
-    for (uint32_t sent = 0; sent < count && status == ACSIM_OK; sent += OPERATIONS_PER_REQUEST) {
-        Acsim__Post *post =
-            PB(Post, post, .channel = (uintptr_t)channel, .token = &token, .operations = pointers + sent,
-               .n_operations = count - sent < OPERATIONS_PER_REQUEST ? count - sent : OPERATIONS_PER_REQUEST,
-               .commit = true);
-        status = connection_call(REQUEST(POST, post, post), NULL);
+    own->staged_size = own->staged_capacity = 0;
+    for (size_t sent = 0; sent < size && status == ACSIM_OK;) {
+        ProtobufCBinaryData part = {frame_of(entries + sent, size - sent), entries + sent};
+        status = connection_call(
+            REQUEST(POST, post, PB(Post, post, .channel = (uintptr_t)channel, .entries = part, .commit = true)), NULL);
+        sent += part.len;
     }
     connection_leave();
-    free(pointers);
-    free(operations);
+    free(entries);
     return status;
 }
 
@@ -304,7 +298,7 @@ acsim_status acsim_channel_drain(acsim_channel *channel)
     acsim_status status = object_enter(&channel_type, channel, &own);
     if (status != ACSIM_OK)
         return status;
-    if (own->staged_count)
+    if (own->staged_size)
         status = fail(ACSIM_ERR_ARGUMENT, "posted work has not been committed, and draining never commits");
     else
         status = connection_call(NAMED(REQUEST(DRAIN, drain, PB_HANDLE(channel))), NULL);

@@ -103,12 +103,7 @@ int32_t acsim_hcomm_batch_commit(acsim_hcomm_batch *batch)
     if (!urma_port_reserve(&port, batch->staged))
         return HCOMM_FAILED;
 
-    struct urma_queue staging = {.sq = batch->buffer, .sq_depth = batch->capacity};
-    for (uint32_t block = 0; block < batch->staged;) {
-        union urma_wqe wqe;
-        block += urma_fetch(&staging, block, &wqe);
-        urma_post(&port.queue, &wqe);
-    }
+    urma_post_all(&port.queue, batch->buffer, batch->staged);
     batch->staged = 0;
     batch->head = SHARED_LOAD(port.queue.sq_head);
     urma_port_ring(&port);

@@ -102,6 +102,16 @@ uint32_t urma_fetch(const struct urma_queue *queue, uint32_t index, union urma_w
     return blocks;
 }
 
+void urma_post_all(const struct urma_queue *queue, const uint8_t *entries, uint32_t blocks)
+{
+    struct urma_queue staged = {.sq = (uint8_t *)entries, .sq_depth = blocks};
+    for (uint32_t block = 0; block < blocks;) {
+        union urma_wqe wqe;
+        block += urma_fetch(&staged, block, &wqe);
+        urma_post(queue, &wqe);
+    }
+}
+
 void urma_commit(const struct urma_queue *queue)
 {
     uint32_t head = SHARED_LOAD(queue->sq_head);

@@ -23,6 +23,9 @@ bool urma_make_room(const struct urma_queue *queue, uint32_t blocks);
 /* Needs room. Stamps the entry with its place, and gives the new head. */
 uint32_t urma_post(const struct urma_queue *queue, union urma_wqe *wqe);
 
+/* The same for whole entries that lie one after the other. */
+void urma_post_all(const struct urma_queue *queue, const uint8_t *entries, uint32_t blocks);
+
 /* Copies out the entry that starts at block `index`, and gives its blocks. */
 uint32_t urma_fetch(const struct urma_queue *queue, uint32_t index, union urma_wqe *wqe);
 

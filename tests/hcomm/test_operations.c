@@ -242,6 +242,28 @@ Test(operations, a_write_past_the_caches_keeps_its_ragged_ends)
     expect_silence(run_mesh((struct mesh_job){1, (size_t)2 * LARGE + 64, 0, write_large}));
 }
 
+enum { DEEPEST = 32768 };
+
+/* Entries of two sizes, more than one frame holds. */
+static void fill_deepest_queue(struct mesh *mesh)
+{
+    uint64_t *words = (uint64_t *)own(mesh);
+    acsim_addr base = mesh->buffers[0];
+    words[1] = 3;
+    for (int i = 0; i < DEEPEST / 3; i++) {
+        MUST(acsim_channel_fetch_add(mesh->channels[0], base, base + 16, 8, 1));
+        MUST(acsim_channel_reduce(mesh->channels[0], base, base + 8, 1, ACSIM_U32, ACSIM_REMOTE_SUM));
+    }
+    MUST(acsim_channel_commit(mesh->channels[0]));
+    MUST(acsim_channel_drain(mesh->channels[0]));
+    REQUIRE(words[0] == (uint64_t)DEEPEST / 3 * 4);
+}
+
+Test(operations, one_commit_can_fill_the_deepest_queue)
+{
+    expect_silence(run_alone(fill_deepest_queue, DEEPEST, 0));
+}
+
 enum { CORES = 8, TURNS = 200 };
 
 /* A read, then a write of one more: only the lock makes that a count. */

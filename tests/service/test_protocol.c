@@ -3,6 +3,7 @@
 #include "support/process.h"
 
 #include <acsim/builtin.h>
+#include <acsim/remote_op.h>
 #include <criterion/criterion.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -138,6 +139,34 @@ Test(protocol, plain_clients_exchange_data_and_a_wrong_token_moves_none)
     post(ranks, &ends[0], 6, true);
     expect_refusal(wire_ask(ranks[0].socket, drain), CODE(REMOTE_ACCESS), "refused the token");
     cr_expect_str_eq(read_bytes(ranks[1], 0, 6), "first");
+}
+
+#define OPERATION(KIND, ...)                                                                                           \
+    PB(Post__Operation, post__operation, .kind = ACSIM__POST__OPERATION__KIND__KIND_##KIND, .remote = ranks[1].memory, \
+       .size = 4, .ordered = true, __VA_ARGS__)
+
+Test(protocol, plain_clients_have_atomics_and_reductions)
+{
+    struct rank ranks[2] = {open_rank(), open_rank()};
+    struct end ends[2];
+    connect_pair(ranks, ends);
+    write_bytes(ranks[0], 0, (const char *)(int32_t[]){0, 0, 100}, 12);
+    write_bytes(ranks[1], 0, (const char *)&(int32_t){30}, 4);
+    Acsim__Post__Operation *operations[] = {
+        OPERATION(FETCH_ADD, .local = ranks[0].memory, .value = 7),
+        OPERATION(COMPARE_SWAP, .local = ranks[0].memory + 4, .expected = 37, .value = 5),
+        OPERATION(REDUCE, .local = ranks[0].memory + 8, .reduce_type = ACSIM_I32, .reduce_op = ACSIM_REMOTE_SUM)};
+    Acsim__Post *post =
+        PB(Post, post, .channel = ends[0].channel, .token = &ends[0].token, .n_operations = 1, .commit = true);
+    for (post->operations = operations; post->operations < operations + 3; post->operations++)
+        wire_must(ranks[0].socket, REQUEST(POST, post, post));
+    wire_must(ranks[0].socket, REQUEST(DRAIN, drain, PB_HANDLE(ends[0].channel)));
+    cr_expect(memcmp(read_bytes(ranks[0], 0, 8), (int32_t[]){30, 37}, 8) == 0);
+    cr_expect(memcmp(read_bytes(ranks[1], 0, 4), &(int32_t){105}, 4) == 0);
+
+    post->n_operations = 0;
+    post->entries = (ProtobufCBinaryData){65, (uint8_t[65]){0}};
+    expect_refusal(wire_ask(ranks[0].socket, REQUEST(POST, post, post)), CODE(ARGUMENT), "end inside one");
 }
 
 Test(protocol, another_clients_handles_and_memory_are_out_of_reach)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 10, COUNT = 12, STALE = 3, STRONG = ACSIM_HCOMM_DEFAULT ^ ACSIM_HCOMM_RELAXED ^ ACSIM_HCOMM_STRONG };
+enum { ROUNDS = 30, COUNT = 12, STALE = 3, STRONG = ACSIM_HCOMM_DEFAULT ^ ACSIM_HCOMM_RELAXED ^ ACSIM_HCOMM_STRONG };
 
 struct memory {
     uint64_t data, flag, acknowledged;
@@ -78,20 +78,21 @@ static void signal_after_data(int flag_channel, bool ordered)
 
 static void reuse_source_early(void)
 {
-    for (uint64_t round = 1; round <= ROUNDS && me.rank == 0; round++) {
-        me.own->source = round;
-        put(0, &me.peer->data, &me.own->source, false);
+    if (me.rank == 1) {
+        wait_for(&me.own->flag, 1);
+        for (int i = 0; i < COUNT; i++)
+            me.stale |= me.own->tickets[i] != 1;
+        return;
+    }
+    for (int i = 0; i < COUNT; i++) {
+        me.own->source = 1;
+        put(0, &me.peer->tickets[i], &me.own->source, false);
         me.own->source = 0;
         drain(0);
     }
-    if (me.rank == 0) {
-        me.own->source = 1;
-        put(0, &me.peer->acknowledged, &me.own->source, true);
-        drain(0);
-    } else {
-        wait_for(&me.own->acknowledged, 1);
-        me.stale = me.own->data != ROUNDS;
-    }
+    me.own->source = 1;
+    put(0, &me.peer->flag, &me.own->source, true);
+    drain(0);
 }
 
 /* The tickets that unfenced additions draw spell out the order in which they ran. */
