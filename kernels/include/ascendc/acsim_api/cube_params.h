@@ -47,9 +47,8 @@ struct LoadData2dTransposeParams {
     }
 };
 
-// Only older chips have this form.
 template <class T> struct LoadData3DParamsV1 {
-    static_assert(sizeof(T) == 0, ACSIM_CHIP " has no LoadData with LoadData3DParamsV1; use LoadData3DParamsV2");
+    static_assert(sizeof(T) == 0, "only older chips have LoadData3DParamsV1; use LoadData3DParamsV2");
 };
 
 template <class T> struct LoadData3DParamsV2 {
