@@ -207,6 +207,7 @@ static void add_part(struct call *call, struct collective_task *task, const Acsi
     struct member *member = member_find(call, message->group);
     struct part *part = &task->parts[task->part_count++];
     *part = (struct part){call_of(message), .task = task, .member = member, .rank = member->rank};
+    part->cpu = call->request->communicate->cpu;
     part->call.send_slices = keep_slices(room, message->send_slices, message->n_send_slices);
     part->call.receive_slices = keep_slices(room, message->receive_slices, message->n_receive_slices);
     if (part->call.type_name) {

@@ -1,6 +1,5 @@
 #include "collective_meeting.h"
 
-#include "builtin/collective_plan.h"
 #include "core/executor.h"
 #include "run.h"
 
@@ -192,7 +191,7 @@ struct collective_run {
 
 static void run_plan(const void *plan)
 {
-    collective_plan_run((struct collective_plan *)plan);
+    collective_plan_run(plan);
 }
 
 static void conclude(struct meeting *meeting)
@@ -216,7 +215,7 @@ static bool hand_over(struct meeting *meeting, const struct collective_plan *pla
     if (!run)
         return false;
     run->meeting = meeting;
-    memcpy(&run->plan, plan, sizeof *plan);
+    run->plan = *plan;
     acsim_kernel kernel = {"collective", run_plan, &run->plan, .blocks = threads < cpus ? threads : cpus};
     if (!run_start(&run->run, meeting->first_present->member->object.rank, kernel, on_run_ended)) {
         free(run);
@@ -243,7 +242,7 @@ static void convene(struct meeting *meeting)
     struct collective_plan plan;
     if (!pin_all(meeting))
         return;
-    collective_plan_init(&plan, meeting->seats, meeting->size);
+    collective_plan_init(&plan, meeting->seats, meeting->lanes, meeting->size);
     if (may_run_inline(plan.traffic)) {
         collective_plan_run(&plan);
         conclude(meeting);
@@ -264,9 +263,11 @@ static struct meeting *meeting_for(const struct part *part)
     struct meeting *meeting;
     HASH_FIND(hh, group->collectives.meetings, &key, sizeof key, meeting);
     uint32_t size = key.from == ANY_RANK ? group->size : 2;
-    if (meeting || !(meeting = calloc(1, sizeof *meeting + size * sizeof(acsim_collective *))))
+    size_t bytes = sizeof *meeting + size * (sizeof(acsim_collective *) + sizeof(struct collective_lane));
+    if (meeting || !(meeting = calloc(1, bytes)))
         return meeting;
     *meeting = (struct meeting){.key = key, .group = group, .size = size};
+    meeting->lanes = (struct collective_lane *)(meeting->seats + size);
     HASH_ADD(hh, group->collectives.meetings, key, sizeof key, meeting);
     if (meeting->hh.tbl)
         return meeting;
@@ -295,6 +296,7 @@ void meeting_join(struct part *part)
     }
     part->meeting = meeting;
     meeting->seats[seat_of(part)] = &part->call;
+    meeting->lanes[seat_of(part)].cpu = part->cpu;
     if (meeting->present++ == 0)
         meeting->first_present = part;
     part_changed(part, MEETING_WAITING);

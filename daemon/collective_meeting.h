@@ -2,7 +2,7 @@
 #ifndef DAEMON_COLLECTIVE_MEETING_H
 #define DAEMON_COLLECTIVE_MEETING_H
 
-#include "builtin/collective.h"
+#include "builtin/collective_plan.h"
 #include "group.h"
 #include "memory.h"
 #include "stream.h"
@@ -16,6 +16,7 @@ struct part {
     struct member *member; /* NULL once it has left, or the part is done */
     uint32_t rank;
     uint32_t sequence;
+    uint32_t cpu;
     struct meeting *meeting;
     struct pins pins;         /* while the data moves */
     struct part *prev, *next; /* among the member's */
@@ -37,6 +38,7 @@ struct meeting {
     uint32_t size;
     uint32_t present;
     struct part *first_present;
+    struct collective_lane *lanes; /* behind the seats */
     uint64_t fails_at_ms;
     struct meeting *prev, *next; /* while doomed */
     UT_hash_handle hh;

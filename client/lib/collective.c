@@ -5,6 +5,8 @@
 #include "lib/mapping.h"
 #include "lib/stream.h"
 
+#include <sched.h>
+
 /* A request with more calls or slices than this waits for its reply: it might pass a limit of acsimd's. */
 enum { UNCHECKED_CALLS = 8, UNCHECKED_SLICES = 128 };
 
@@ -75,9 +77,9 @@ static acsim_status queue(acsim_stream *stream, const acsim_collective *calls, u
         messages[i] = &entries[i].message;
         slices += (messages[i]->n_send_slices + messages[i]->n_receive_slices) / 2;
     }
-    Acsim__Request *request =
-        REQUEST(COMMUNICATE, communicate,
-                PB(Communicate, communicate, .stream = (uintptr_t)stream, .n_calls = count, .calls = messages));
+    Acsim__Request *request = REQUEST(COMMUNICATE, communicate,
+                                      PB(Communicate, communicate, .stream = (uintptr_t)stream, .n_calls = count,
+                                         .calls = messages, .cpu = sched_getcpu()));
     request->call = messages[0]->call;
     messages[0]->call = NULL;
     return stream_queue_in_daemon(stream, request, count > UNCHECKED_CALLS || slices > UNCHECKED_SLICES);

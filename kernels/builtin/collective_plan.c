@@ -3,6 +3,8 @@
 #include "ops/simd/stream.h"
 #include "ops/vector/combine.h"
 
+#include <sched.h>
+
 enum {
     TILE_SIZE = 8 << 10,       /* stays in the first-level cache while every rank's bytes pass through it */
     PIECE_TRAFFIC = 512 << 10, /* short enough that threads end together */
@@ -44,17 +46,10 @@ struct flow {
     uint64_t size;
 };
 
-static uint64_t flow_count(const struct collective_plan *plan)
+static struct flow flow_at(const struct collective_plan *plan, uint32_t lane, uint32_t index)
 {
-    const struct collective_shape *shape = collective_shape(plan->calls[0]);
-    return (uint64_t)end_of(plan, shape->from).flows * end_of(plan, shape->to).flows;
-}
-
-static struct flow flow_at(const struct collective_plan *plan, uint64_t index)
-{
-    const struct collective_shape *shape = collective_shape(plan->calls[0]);
-    struct end from = end_of(plan, shape->from), to = end_of(plan, shape->to);
-    struct flow flow = {from.first + index % from.flows, from.width, to.first + index / from.flows, to.width};
+    struct end from = end_of(plan, plan->from), to = end_of(plan, plan->to);
+    struct flow flow = {from.first + index, from.width, to.first + lane, to.width};
     flow.size = collective_span(plan->calls[flow.from], SIDE_SEND, flow.to).size;
     return flow;
 }
@@ -65,19 +60,35 @@ static uint64_t padded(uint64_t size)
     return (size + CACHE_LINE - 1) & ~(uint64_t)(CACHE_LINE - 1);
 }
 
-void collective_plan_init(struct collective_plan *plan, const acsim_collective *const *calls, uint32_t call_count)
+static void measure(struct collective_plan *plan)
 {
-    *plan = (struct collective_plan){calls, call_count};
-    uint32_t width = 1;
-    for (uint64_t i = 0, count = flow_count(plan); i < count; i++) {
-        struct flow flow = flow_at(plan, i);
-        width = flow.sources + flow.targets;
-        plan->length += padded(flow.size);
-        plan->traffic += padded(flow.size + 1) * width;
+    struct end from = end_of(plan, plan->from), to = end_of(plan, plan->to);
+    uint64_t width = from.width + to.width;
+    plan->lane_count = to.flows;
+    plan->traffic = 0;
+    for (uint32_t lane = 0; lane < to.flows; lane++) {
+        uint64_t length = 0;
+        for (uint32_t i = 0; i < from.flows; i++)
+            length += padded(flow_at(plan, lane, i).size);
+        plan->lanes[lane].length = length;
+        plan->traffic += (length + (uint64_t)CACHE_LINE * from.flows) * width;
     }
-    plan->piece_size = (uint64_t)PIECE_TRAFFIC / width / SMALLEST_PIECE * SMALLEST_PIECE;
+    plan->piece_size = width ? PIECE_TRAFFIC / width / SMALLEST_PIECE * SMALLEST_PIECE : 0;
     if (plan->piece_size == 0)
-        plan->piece_size = plan->length >= 8 * (uint64_t)SMALLEST_PIECE ? SMALLEST_PIECE : TILE_SIZE;
+        plan->piece_size = plan->traffic >= 8 * width * SMALLEST_PIECE ? SMALLEST_PIECE : TILE_SIZE;
+}
+
+void collective_plan_init(struct collective_plan *plan, const acsim_collective *const *calls,
+                          struct collective_lane *lanes, uint32_t call_count)
+{
+    const struct collective_shape *shape = collective_shape(calls[0]);
+    *plan = (struct collective_plan){calls, lanes, call_count, .from = shape->from, .to = shape->to};
+    measure(plan);
+    /* While the bytes fit the caches, reading them once for each rank costs less than writing from a distant CPU. */
+    if (plan->to == PARTY_EVERY && plan->from != PARTY_EVERY && plan->traffic < STREAMING_TRAFFIC / 2) {
+        plan->to = PARTY_EACH;
+        measure(plan);
+    }
 }
 
 static void copy_past_caches(uint8_t *dst, const uint8_t *src, size_t size)
@@ -150,15 +161,17 @@ static void move(const struct collective_plan *plan, const struct flow *flow, ui
         move_tile(&route, offset, end - offset < tile ? end - offset : tile);
 }
 
-void collective_plan_run(struct collective_plan *plan)
+static void run_lane(const struct collective_plan *plan, uint32_t index)
 {
+    struct collective_lane *lane = &plan->lanes[index];
     struct flow flow = {0};
-    uint64_t next_flow = 0, flow_start = 0, flow_end = 0, at;
-    while ((at = atomic_fetch_add_explicit(&plan->taken, plan->piece_size, memory_order_relaxed)) < plan->length) {
-        uint64_t piece_end = at + plan->piece_size < plan->length ? at + plan->piece_size : plan->length;
+    uint32_t next_flow = 0;
+    uint64_t flow_start = 0, flow_end = 0, at;
+    while ((at = atomic_fetch_add_explicit(&lane->taken, plan->piece_size, memory_order_relaxed)) < lane->length) {
+        uint64_t piece_end = at + plan->piece_size < lane->length ? at + plan->piece_size : lane->length;
         while (at < piece_end) {
             while (flow_end <= at) {
-                flow = flow_at(plan, next_flow++);
+                flow = flow_at(plan, index, next_flow++);
                 flow_start = flow_end;
                 flow_end += padded(flow.size);
             }
@@ -166,5 +179,15 @@ void collective_plan_run(struct collective_plan *plan)
             at = flow_end;
         }
     }
+}
+
+void collective_plan_run(const struct collective_plan *plan)
+{
+    uint32_t cpu = sched_getcpu();
+    for (uint32_t lane = 0; lane < plan->lane_count; lane++)
+        if (plan->lanes[lane].cpu == cpu)
+            run_lane(plan, lane);
+    for (uint32_t lane = 0; lane < plan->lane_count; lane++)
+        run_lane(plan, lane);
     stream_fence();
 }

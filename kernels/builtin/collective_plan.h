@@ -6,19 +6,27 @@
 
 #include <stdatomic.h>
 
-/* The flows of a collective lie end to end, and are cut into pieces that threads take in turn. */
-struct collective_plan {
-    const acsim_collective *const *calls; /* by rank; for a message, the send and then the receive */
-    uint32_t call_count;
-    uint64_t length;  /* of the flows together */
-    uint64_t traffic; /* bytes read and written */
-    uint64_t piece_size;
-    _Atomic uint64_t taken; /* of the length */
+/* The flows into one rank, or into all at once. They lie end to end, and threads take pieces of that length in turn. */
+struct collective_lane {
+    uint64_t length;
+    _Atomic uint64_t taken;
+    uint32_t cpu; /* where the rank last ran, and so where it will probably read the result */
 };
 
-/* The calls must agree, and their ranges must be valid until the plan has run. */
-void collective_plan_init(struct collective_plan *plan, const acsim_collective *const *calls, uint32_t call_count);
+struct collective_plan {
+    const acsim_collective *const *calls; /* by rank; for a message, the send and then the receive */
+    struct collective_lane *lanes;        /* one for each call, of which the first `lane_count` are used */
+    uint32_t call_count;
+    uint32_t lane_count;
+    enum party from, to;
+    uint64_t traffic; /* bytes read and written */
+    uint64_t piece_size;
+};
+
+/* The calls must agree, and their ranges must be valid until the plan has run. Each lane has only its `cpu` set. */
+void collective_plan_init(struct collective_plan *plan, const acsim_collective *const *calls,
+                          struct collective_lane *lanes, uint32_t call_count);
 /* Does pieces until none is left. Any number of threads may call it; the plan is done when all have returned. */
-void collective_plan_run(struct collective_plan *plan);
+void collective_plan_run(const struct collective_plan *plan);
 
 #endif
