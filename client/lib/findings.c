@@ -1,66 +1,109 @@
 #include "lib/findings.h"
 
+#include "check/module.h"
+#include "check/suppressions.h"
+#include "core/fault.h"
+#include "core/report.h"
 #include "lib/connection.h"
 
-#include <pthread.h>
+#include <inttypes.h>
+#include <signal.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <uthash.h>
 
+enum { BAD_SETTING_STATUS = 2, KERNEL_NAME_SIZE = 128 };
+
 /* A line that is wrong in one launch is wrong in the next thousand, and is shown once. */
 struct shown {
-    struct {
-        const char *module;
-        uint64_t offset;
-        uint64_t kind_and_severity;
-    } key;
-    char headline[FINDING_TEXT_SIZE];
     UT_hash_handle hh;
+    char key[];
 };
 
 static pthread_mutex_t shown_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct shown *shown;
-static _Atomic pid_t process_with_errors;
 
-static void note_severity(enum severity severity)
+static _Atomic pid_t process_with_errors, process_with_findings;
+
+/* For the summary. */
+static _Atomic uint64_t shown_counts[2], repeats, launches;
+static char unobserved_kernel[KERNEL_NAME_SIZE];
+
+static bool is_new(const char *key)
 {
-    if (severity == SEVERITY_ERROR)
-        process_with_errors = getpid();
+    struct shown *entry;
+    HASH_FIND_STR(shown, key, entry);
+    if (entry)
+        return false;
+    if ((entry = malloc(sizeof *entry + strlen(key) + 1))) {
+        strcpy(entry->key, key);
+        HASH_ADD_STR(shown, key, entry);
+    }
+    return true;
 }
 
-static void show_once(const struct finding *finding, char headline[FINDING_TEXT_SIZE])
+/* `by_text`: findings at one line count as one only if their words are the same too. */
+static void show_once(const struct finding *finding, bool by_text)
 {
-    struct shown wanted = {.key = {finding->site.module, finding->site.offset, 2 * finding->kind + finding->severity}};
-    struct shown *entry;
+    struct source_line source = site_source_line(finding->site);
+    char key[sizeof source.file + FINDING_TEXT_SIZE];
+    snprintf(key, sizeof key, "%d %d %s:%d %.900s", finding->kind, finding->severity, source.file, source.line,
+             by_text ? finding->message : "");
     pthread_mutex_lock(&shown_lock);
-    HASH_FIND(hh, shown, &wanted.key, sizeof wanted.key, entry);
-    if (entry) {
-        memcpy(headline, entry->headline, FINDING_TEXT_SIZE);
+    process_with_findings = getpid();
+    if (finding->severity == SEVERITY_ERROR)
+        process_with_errors = getpid();
+    if (is_new(key)) {
+        shown_counts[finding->severity]++;
+        finding_write(finding);
     } else {
-        finding_write(finding, headline);
-        if (finding->site.module && (entry = malloc(sizeof *entry))) {
-            *entry = wanted;
-            memcpy(entry->headline, headline, FINDING_TEXT_SIZE);
-            HASH_ADD(hh, shown, key, sizeof entry->key, entry);
-        }
+        repeats++;
     }
     pthread_mutex_unlock(&shown_lock);
 }
 
-void findings_raise(const struct finding *finding, char headline[FINDING_TEXT_SIZE])
+/* Under a debugger the thread stops with the faulty call still on its stack, and can go on. */
+static void halt_if_asked(const struct finding *finding)
 {
-    note_severity(finding->severity);
-    show_once(finding, headline);
-    if (!connection_lock())
+    static atomic_bool halted;
+    if (finding->severity != SEVERITY_ERROR || !halts_at_first_error() || atomic_exchange(&halted, true))
         return;
-    connection_notify(REQUEST(FINDING, finding,
-                              PB(Finding, finding, .class_name = (char *)finding_class_name(finding->kind),
-                                 .warning = finding->severity == SEVERITY_WARNING, .message = headline)),
-                      SEND_NOW);
-    connection_leave();
+    if (is_being_debugged()) {
+        raise(SIGTRAP);
+        halted = false;
+        return;
+    }
+    fflush(NULL);
+    _exit(acsim_exit_status(FINDING_EXIT_STATUS));
+}
+
+bool findings_raise(const struct finding *finding, char headline[FINDING_TEXT_SIZE])
+{
+    if (finding_is_suppressed(finding, NULL))
+        return false;
+    show_once(finding, !finding->site.module);
+    finding_headline(finding, headline);
+    if (connection_lock()) {
+        connection_notify(REQUEST(FINDING, finding,
+                                  PB(Finding, finding, .class_name = (char *)finding_class_name(finding->kind),
+                                     .warning = finding->severity == SEVERITY_WARNING, .message = headline)),
+                          SEND_NOW);
+        connection_leave();
+    }
+    halt_if_asked(finding);
+    return true;
+}
+
+bool findings_count_launch(const acsim_kernel *kernel)
+{
+    if (module_contains(module_at((uintptr_t)findings_count_launch), (uintptr_t)kernel->entry))
+        return false;
+    launches++;
+    if (!kernel->pointers_observed && !*unobserved_kernel)
+        snprintf(unobserved_kernel, sizeof unobserved_kernel, "%s", kernel->name);
+    return true;
 }
 
 void host_report(enum finding_class kind, enum severity severity, const char *format, ...)
@@ -93,13 +136,50 @@ void findings_show_received(const Acsim__Finding *message)
         finding.kind = FINDING_UNSUPPORTED;
     for (size_t i = 0; i < finding.note_count; i++)
         notes[i] = (struct finding_note){site_of_message(message->notes[i]->site), message->notes[i]->text};
-    note_severity(finding.severity);
-    finding_write(&finding, (char[FINDING_TEXT_SIZE]){0});
+    /* acsimd has counted an error already, and failed the call. */
+    finding.fatal = finding.severity == SEVERITY_ERROR;
+    if (!finding_is_suppressed(&finding, NULL))
+        show_once(&finding, true);
     free(notes);
+}
+
+static const char *plural(uint64_t count, const char *ending)
+{
+    return count == 1 ? "" : ending;
+}
+
+static bool is_set_to_zero(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, "0") == 0;
+}
+
+static void write_summary(void)
+{
+    static atomic_bool written;
+    const char *asked = getenv("ACSIM_SUMMARY");
+    bool wanted = asked && *asked ? !is_set_to_zero("ACSIM_SUMMARY") : process_with_findings == getpid();
+    if (!wanted || atomic_exchange(&written, true))
+        return;
+    uint64_t errors = shown_counts[SEVERITY_ERROR], warnings = shown_counts[SEVERITY_WARNING];
+    char again[64] = "", unobserved[KERNEL_NAME_SIZE + 64] = "";
+    if (repeats)
+        snprintf(again, sizeof again, ", met %" PRIu64 " more time%s", (uint64_t)repeats, plural(repeats, "s"));
+    if (*unobserved_kernel)
+        snprintf(unobserved, sizeof unobserved, "acsim: not every access through a raw pointer was visible in %s\n",
+                 unobserved_kernel);
+    dprintf(STDERR_FILENO,
+            "acsim: %" PRIu64 " error%s and %" PRIu64 " warning%s%s%s; checked %s in %" PRIu64 " launch%s\n%s", errors,
+            plural(errors, "s"), warnings, plural(warnings, "s"), again,
+            anything_was_suppressed() ? ", not counting suppressed ones" : "",
+            is_set_to_zero("ACSIM_CHECK") ? "only bounds and arguments" : "bounds, arguments, ordering and definedness",
+            (uint64_t)launches, plural(launches, "es"), unobserved);
 }
 
 int acsim_exit_status(int status)
 {
+    show_held_findings();
+    write_summary();
     if (status == 0 && process_with_errors == getpid())
         status = FINDING_EXIT_STATUS;
     if (connection_lock_for_exit()) {
@@ -118,7 +198,9 @@ static void on_process_exit(int status, void *argument)
 }
 
 /* Registered before anything of the program's, so that it runs after all of that. */
-__attribute__((constructor)) static void install_exit_hook(void)
+__attribute__((constructor)) static void start_findings(void)
 {
+    if (!suppressions_load())
+        _exit(BAD_SETTING_STATUS);
     on_exit(on_process_exit, NULL);
 }

@@ -4,8 +4,12 @@
 
 #include "lib/link.h"
 
-/* Shows a finding of this process's own and tells acsimd. Not with the connection's lock held. */
-void findings_raise(const struct finding *finding, char headline[FINDING_TEXT_SIZE]);
+/* Shows a finding of this process's own and tells acsimd; false if it is suppressed. Not with the connection's lock
+ * held. */
+bool findings_raise(const struct finding *finding, char headline[FINDING_TEXT_SIZE]);
+
+/* For the summary. False for acsim's own kernels, which copy memory or call the host. */
+bool findings_count_launch(const acsim_kernel *kernel);
 
 void findings_show_received(const Acsim__Finding *message);
 

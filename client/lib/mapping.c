@@ -2,6 +2,7 @@
 
 #include "core/fault.h"
 #include "core/range_map.h"
+#include "lib/origins.h"
 #include "lib/peers.h"
 #include "lib/stream.h"
 #include "urma/watch.h"
@@ -89,7 +90,7 @@ static bool change_kind(const Acsim__Grant *message)
         range->kind = (enum gm_kind)message->kind;
     pthread_mutex_unlock(&grants_lock);
     if (range)
-        gm_ranges_changed();
+    gm_ranges_changed();
     return range != NULL;
 }
 
@@ -177,4 +178,4 @@ static void release_memory(void *context)
     pthread_rwlock_unlock(&in_use);
 }
 
-const struct device_host device_host = {resolve, hold_memory, release_memory, stream_report};
+const struct device_host device_host = {resolve, hold_memory, release_memory, stream_report, origin_find};

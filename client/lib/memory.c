@@ -2,6 +2,7 @@
 #include "builtin/transfer.h"
 #include "lib/mapping.h"
 #include "lib/objects.h"
+#include "lib/origins.h"
 
 acsim_status acsim_malloc(acsim_device *device, size_t size, acsim_addr *address)
 {
@@ -16,6 +17,7 @@ acsim_status acsim_malloc(acsim_device *device, size_t size, acsim_addr *address
         acsim_free(granted);
         return fail(ACSIM_ERR_NO_MEMORY, "this process cannot map another allocation (see sysctl vm.max_map_count)");
     }
+    origin_allocated(granted, size);
     *address = granted;
     return ACSIM_OK;
 }
@@ -23,6 +25,7 @@ acsim_status acsim_malloc(acsim_device *device, size_t size, acsim_addr *address
 acsim_status acsim_free(acsim_addr address)
 {
     HOST_ENTER();
+    origin_freed(address, host_current_call().return_address);
     return ask(REQUEST(FREE, free, PB_ADDRESS(address)), NULL);
 }
 

@@ -14,6 +14,7 @@ libacsim_sources += files(
   'mapping.c',
   'memory.c',
   'objects.c',
+  'origins.c',
   'peers.c',
   'sharing.c',
   'stream.c',

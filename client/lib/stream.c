@@ -35,6 +35,7 @@ struct stream {
     struct stream *prev, *next; /* while running */
 
     uint64_t submitted;
+    uint64_t kernels_started;
     uint64_t submitted_at_check;
     bool daemon_has_tasks; /* it may, since the last synchronisation */
     bool last_is_daemons;
@@ -102,8 +103,7 @@ uint32_t stream_device(const void *context)
 void stream_report(void *context, const struct finding *finding)
 {
     char headline[FINDING_TEXT_SIZE];
-    findings_raise(finding, headline);
-    if (context && finding->severity == SEVERITY_ERROR && connection_lock()) {
+    if (findings_raise(finding, headline) && context && finding->severity == SEVERITY_ERROR && connection_lock()) {
         set_failure(context, status_of_class(finding->kind), headline);
         connection_leave();
     }
@@ -137,6 +137,8 @@ static void advance(struct stream *stream)
                                          .context = stream,
                                          .submitted_at = stream->queue->submitted_at,
                                          .finished = on_launch_finished};
+        if (findings_count_launch(&stream->launch.kernel))
+            stream->launch.number = ++stream->kernels_started;
         stream->running = executor_submit(&stream->launch);
         if (stream->running) {
             stream->references++;

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,37 +47,121 @@ static void append_json(const char *path, json_t *entry)
     free(text);
 }
 
-void finding_write(const struct finding *finding, char headline[FINDING_TEXT_SIZE])
+struct finding *finding_copy(const struct finding *finding)
 {
-    const char *severity = finding->severity == SEVERITY_ERROR ? "error" : "warning";
+    size_t size = sizeof *finding + finding->note_count * sizeof *finding->notes + strlen(finding->message) + 1;
+    for (size_t i = 0; i < finding->note_count; i++)
+        size += finding->notes[i].text ? strlen(finding->notes[i].text) + 1 : 0;
+    struct finding *copy = malloc(size);
+    if (!copy)
+        return NULL;
+    struct finding_note *notes = (struct finding_note *)(copy + 1);
+    char *text = (char *)(notes + finding->note_count);
+    *copy = *finding;
+    copy->notes = notes;
+    copy->note_count = 0;
+    copy->message = text;
+    text = stpcpy(text, finding->message) + 1;
+    for (size_t i = 0; i < finding->note_count; i++) {
+        if (!finding->notes[i].text)
+            continue;
+        notes[copy->note_count++] = (struct finding_note){finding->notes[i].site, text};
+        text = stpcpy(text, finding->notes[i].text) + 1;
+    }
+    return copy;
+}
+
+static void begin_note(FILE *out, struct site site)
+{
+    fputs("  ", out);
+    if (site.module) {
+        struct source_line source = site_source_line(site);
+        fprintf(out, "%s: ", place_of(&source, (char[PLACE_SIZE]){0}));
+    }
+}
+
+static void write_context(FILE *out, const struct finding_context *context)
+{
+    begin_note(out, context->launched_at);
+    fprintf(out, "in %s", context->kernel);
+    if (context->launch)
+        fprintf(out, ", launch %" PRIu64 " of its stream", context->launch);
+    fprintf(out, ", device %u", context->device);
+    if (context->cores && context->core_count > 1)
+        fprintf(out, "; on %u of %u cores", context->cores, context->core_count);
+    if (context->times > context->cores)
+        fprintf(out, "; %" PRIu64 " times", context->times);
+    fputc('\n', out);
+}
+
+static const char *severity_name(const struct finding *finding)
+{
+    return finding->severity == SEVERITY_ERROR ? "error" : "warning";
+}
+
+static void write_text(FILE *out, const struct finding *finding, const char *place)
+{
+    fprintf(out, "%s: %s: %s [%s]\n", place, severity_name(finding), finding->message, class_names[finding->kind]);
+    for (size_t i = 0; i < finding->note_count; i++) {
+        if (!finding->notes[i].text)
+            continue;
+        begin_note(out, finding->notes[i].site);
+        fprintf(out, "%s\n", finding->notes[i].text);
+    }
+    if (finding->context)
+        write_context(out, finding->context);
+    if (finding_consequence(finding))
+        fprintf(out, "  on a device: %s\n", finding_consequence(finding));
+}
+
+static json_t *json_at_site(struct site site, const char *text)
+{
+    struct source_line source = site_source_line(site);
+    return json_message_at(site.module ? &source : NULL, text);
+}
+
+static json_t *json_of(const struct finding *finding)
+{
+    json_t *notes = json_array();
+    for (size_t i = 0; i < finding->note_count; i++)
+        if (finding->notes[i].text)
+            json_array_append_new(notes, json_at_site(finding->notes[i].site, finding->notes[i].text));
+    json_t *entry = json_pack("{s:s, s:s}", "class", class_names[finding->kind], "severity", severity_name(finding));
+    json_object_update_new(entry, json_at_site(finding->site, finding->message));
+    json_object_update_new(entry, json_pack("{s:o, s:s*}", "notes", notes, "on_device", finding_consequence(finding)));
+
+    const struct finding_context *context = finding->context;
+    if (context)
+        json_object_update_new(entry, json_pack("{s:o, s:i, s:I}", "kernel", json_text(context->kernel), "device",
+                                                (int)context->device, "launch", (json_int_t)context->launch));
+    if (context && context->cores)
+        json_object_update_new(
+            entry, json_pack("{s:i, s:I}", "cores", (int)context->cores, "times", (json_int_t)context->times));
+    return entry;
+}
+
+void finding_headline(const struct finding *finding, char headline[FINDING_TEXT_SIZE])
+{
+    struct source_line source = site_source_line(finding->site);
+    snprintf(headline, FINDING_TEXT_SIZE, "%.300s: %.680s [%s]", place_of(&source, (char[PLACE_SIZE]){0}),
+             finding->message, class_names[finding->kind]);
+}
+
+void finding_write(const struct finding *finding)
+{
     struct source_line source = site_source_line(finding->site);
     char place[PLACE_SIZE], *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    FILE *stream = out ? out : stderr;
-
-    fprintf(stream, "%s: %s: %s [%s]\n", place_of(&source, place), severity, finding->message,
-            class_names[finding->kind]);
-    snprintf(headline, FINDING_TEXT_SIZE, "%.300s: %.680s [%s]", place, finding->message, class_names[finding->kind]);
-    json_t *entry = json_pack("{s:s, s:s, s:[]}", "class", class_names[finding->kind], "severity", severity, "notes");
-    json_object_update_new(entry, json_message_at(finding->site.module ? &source : NULL, finding->message));
-
-    for (size_t i = 0; i < finding->note_count; i++) {
-        const struct finding_note *note = &finding->notes[i];
-        source = site_source_line(note->site);
-        if (note->site.module)
-            fprintf(stream, "  %s: %s\n", place_of(&source, place), note->text);
-        else
-            fprintf(stream, "  %s\n", note->text);
-        json_array_append_new(json_object_get(entry, "notes"),
-                              json_message_at(note->site.module ? &source : NULL, note->text));
-    }
+    write_text(out ? out : stderr, finding, place_of(&source, place));
     if (out && fclose(out) == 0)
         (void)!write(STDERR_FILENO, text, size);
     free(text);
 
     const char *path = getenv("ACSIM_REPORT");
-    if (path && *path)
+    if (path && *path) {
+        json_t *entry = json_of(finding);
         append_json(path, entry);
-    json_decref(entry);
+        json_decref(entry);
+    }
 }

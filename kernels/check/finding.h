@@ -37,10 +37,21 @@ enum severity { SEVERITY_ERROR, SEVERITY_WARNING };
 
 enum { FINDING_TEXT_SIZE = 1024, FINDING_EXIT_STATUS = 66 };
 
-/* A further line under the headline, about the code at `site` if that has a module. */
+/* A further line under the headline, about the code at `site` if that has a module. One with no text is left out. */
 struct finding_note {
     struct site site;
     const char *text;
+};
+
+/* The launch that a finding was met in. */
+struct finding_context {
+    const char *kernel;
+    struct site launched_at;
+    uint32_t device;
+    uint64_t launch; /* among the kernels of its stream, from 1; 0 if unknown */
+    uint32_t core_count;
+    uint32_t cores; /* how many met it, and how often in all; 0 if not counted */
+    uint64_t times;
 };
 
 struct finding {
@@ -50,6 +61,8 @@ struct finding {
     const char *message; /* one line */
     const struct finding_note *notes;
     size_t note_count;
+    bool fatal;                            /* it ended a core or the process */
+    const struct finding_context *context; /* may be NULL */
 };
 
 ACSIM_BEGIN_C
@@ -58,9 +71,17 @@ const char *finding_class_name(enum finding_class kind);
 /* FINDING_CLASS_COUNT if no class has that name. */
 enum finding_class finding_class_named(const char *name);
 
-/* Writes the finding to standard error and to the file that ACSIM_REPORT names, unbuffered, and its first line to
- * `headline`. */
-void finding_write(const struct finding *finding, char headline[FINDING_TEXT_SIZE]);
+/* What a device would do; NULL where the class is too wide to say. */
+const char *finding_consequence(const struct finding *finding);
+
+/* A copy with its own texts, in one block for `free`. NULL without memory. */
+struct finding *finding_copy(const struct finding *finding);
+
+/* The place, the message and the class, for the text of a failed call. */
+void finding_headline(const struct finding *finding, char headline[FINDING_TEXT_SIZE]);
+
+/* Writes the finding to standard error and to the file that ACSIM_REPORT names, unbuffered. */
+void finding_write(const struct finding *finding);
 
 ACSIM_END_C
 

@@ -1,1 +1,1 @@
-kernels_sources += files('finding.c', 'json.c', 'module.c', 'site.c')
+kernels_sources += files('consequences.c', 'finding.c', 'json.c', 'module.c', 'site.c', 'suppressions.c')

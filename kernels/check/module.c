@@ -41,3 +41,11 @@ const struct module *module_at(uintptr_t address)
         dl_iterate_phdr(add_if_it_holds, (void *)address);
     return find_known(address);
 }
+
+bool module_owns_path(const char *path)
+{
+    const struct module *module = known;
+    while (module && module->path != path)
+        module = module->next;
+    return module != NULL;
+}

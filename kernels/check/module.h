@@ -16,6 +16,9 @@ struct module {
 /* The module whose code holds `address`, or NULL. The result stays valid, and a repeated look-up takes no lock. */
 const struct module *module_at(uintptr_t address);
 
+/* Whether `path` is the very pointer that some module holds. */
+bool module_owns_path(const char *path);
+
 static inline bool module_contains(const struct module *module, uintptr_t address)
 {
     return module && address >= module->code_start && address < module->code_end;

@@ -5,10 +5,12 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <uthash.h>
 
 struct site site_of_call(const void *return_address)
 {
@@ -89,7 +91,7 @@ static void find_line(Dwarf *dwarf, uint64_t address, struct source_line *result
     snprintf(result->file, sizeof result->file, "%s", file);
 }
 
-struct source_line site_source_line(struct site site)
+static struct source_line read_source_line(struct site site)
 {
     struct source_line result = {.file = "acsim"};
     if (!site.module)
@@ -105,4 +107,38 @@ struct source_line site_source_line(struct site site)
     dwarf_end(dwarf);
     close(descriptor);
     return result;
+}
+
+struct known_line {
+    struct site site;
+    struct source_line source;
+    UT_hash_handle hh;
+};
+
+static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct known_line *known_lines;
+
+/* Reading DWARF takes milliseconds. The key is the module's name by its address, so only lasting names are kept. */
+struct source_line site_source_line(struct site site)
+{
+    if (!module_owns_path(site.module))
+        return read_source_line(site);
+    struct known_line *known;
+    pthread_mutex_lock(&known_lock);
+    HASH_FIND(hh, known_lines, &site, sizeof site, known);
+    struct source_line source = known ? known->source : read_source_line(site);
+    if (!known && (known = malloc(sizeof *known))) {
+        *known = (struct known_line){site, source};
+        HASH_ADD(hh, known_lines, site, sizeof site, known);
+    }
+    pthread_mutex_unlock(&known_lock);
+    return source;
+}
+
+bool sites_share_line(struct site a, struct site b)
+{
+    if (a.module == b.module && a.offset == b.offset)
+        return true;
+    struct source_line first = site_source_line(a), second = site_source_line(b);
+    return first.line == second.line && strcmp(first.file, second.file) == 0;
 }

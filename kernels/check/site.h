@@ -22,6 +22,9 @@ struct site site_of_call(const void *return_address);
 /* The user's line for a site: frames inlined from acsim's own headers are stepped over. */
 struct source_line site_source_line(struct site site);
 
+/* One line becomes several sites when the compiler copies it: in templates, inlined calls and unrolled loops. */
+bool sites_share_line(struct site a, struct site b);
+
 ACSIM_END_C
 
 #endif

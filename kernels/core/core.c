@@ -1,5 +1,6 @@
 #include "core/launch.h"
 #include "core/lifetime.h"
+#include "core/report.h"
 
 #include <fenv.h>
 #include <stdio.h>
@@ -38,6 +39,7 @@ void core_assign(struct core *core, struct launch *launch, uint32_t number)
 
     core->launch = launch;
     core->chip = launch->soc->chip;
+    core->number = number;
     core->block = number / per_block;
     core->kind = place < cubes ? ACSIM_CORE_CUBE : ACSIM_CORE_VECTOR;
     core->sub_block = place < cubes ? 0 : place - cubes;
@@ -76,6 +78,7 @@ static void destroy_implicit_core(void *argument)
 {
     struct core *core = argument;
     current_core = NULL;
+    launch_end_findings(core->launch);
     pipes_launch_end(core->launch);
     free(core->launch);
     core_destroy(core);
@@ -113,11 +116,21 @@ static uint32_t cores_like(const struct core *core)
     return core->kind == ACSIM_CORE_CUBE ? 1 : kernel_vector_cores_per_block(core->launch->kernel.type);
 }
 
+const char *launch_core_name(const struct launch *launch, uint32_t number, char name[CORE_NAME_SIZE])
+{
+    uint32_t cubes = kernel_cube_cores_per_block(launch->kernel.type);
+    uint32_t vectors = kernel_vector_cores_per_block(launch->kernel.type);
+    uint32_t block = number / (cubes + vectors), place = number % (cubes + vectors);
+    if (place < cubes)
+        snprintf(name, CORE_NAME_SIZE, "cube core %u", block);
+    else
+        snprintf(name, CORE_NAME_SIZE, "core %u", block * vectors + place - cubes);
+    return name;
+}
+
 const char *core_name(const struct core *core, char name[CORE_NAME_SIZE])
 {
-    snprintf(name, CORE_NAME_SIZE, "%score %u", core->kind == ACSIM_CORE_CUBE ? "cube " : "",
-             core->block * cores_like(core) + core->sub_block);
-    return name;
+    return launch_core_name(core->launch, core->number, name);
 }
 
 int64_t acsim_core_index(void)

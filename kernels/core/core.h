@@ -34,6 +34,7 @@ struct api_call {
 struct core {
     struct launch *launch; /* never NULL: an implicit core has a launch of its own */
     const acsim_chip *chip;
+    uint32_t number; /* in the launch, counting both kinds */
     uint32_t block;
     uint32_t sub_block;
     acsim_core_kind kind; /* as launched; instructions ask core_kind() */
@@ -56,6 +57,7 @@ struct core {
         uint32_t buffer_count;
         uint64_t touched_channel; /* its memory was accessed directly, so a doorbell may have been stored */
         const char *pointer_call; /* the name that the next call goes by */
+        struct cause *last_cause; /* of its latest finding */
         void *observer_state;
     };
 
@@ -103,17 +105,22 @@ const struct gm_range *core_resolve(struct core *core, uint64_t address);
 const char *memory_name(acsim_memory memory);
 const char *pipe_name(acsim_pipe pipe);
 
+/* A note on where the buffer that holds `offset` was allocated, if any does. */
+struct finding_note core_buffer_note(const struct core *core, acsim_memory memory, uint64_t offset);
+
 /* Findings at the current call, worded "<API>: <message>, core N". Each is reported once per line and launch.
- * After core_error the core carries on and the launch fails; core_fail also stops every core of the launch. */
+ * After core_error the core carries on and the launch fails; core_fail is core_error and then core_stop. */
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 PRINTF_LIKE(3) void core_warn(struct core *core, enum finding_class kind, const char *format, ...);
 PRINTF_LIKE(3) void core_error(struct core *core, enum finding_class kind, const char *format, ...);
 PRINTF_LIKE(3) _Noreturn void core_fail(struct core *core, enum finding_class kind, const char *format, ...);
+/* The same with the class, severity and notes of `finding`. If that is fatal, it does not return. */
+PRINTF_LIKE(3) void core_explain(struct core *core, struct finding finding, const char *format, ...);
 
 /* The general form, for findings with notes. `finding->site` is filled in from `call`. */
 void core_report(struct core *core, struct api_call call, struct finding *finding);
 
-/* Leaves the kernel at once and stops the launch's other cores. */
+/* Leaves the kernel at once, after an error. The launch's other cores run on until they end or wait for this one. */
 _Noreturn void core_stop(struct core *core);
 
 #endif

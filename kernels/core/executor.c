@@ -2,13 +2,14 @@
  * to have run for long, stops counting against the CPUs, so that another thread joins. */
 #include "core/executor.h"
 
+#include "core/deadlock.h"
 #include "core/fault.h"
 #include "core/lifetime.h"
+#include "core/report.h"
 #include "urma/watch.h"
 
 #include <limits.h>
 #include <linux/futex.h>
-#include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -18,6 +19,8 @@ enum {
     TICKS_TO_EXCUSE = 25,    /* a core that works all the while; one that shows no progress is excused after one */
     TICKS_TO_INTERRUPT = 10, /* a stopping core that reaches no call of ours */
     TICKS_TO_REST = 50,
+    TICKS_TO_SETTLE = 40, /* all the cores of a launch have waited for so long that none is about to go on */
+    TICKS_TO_HOLD = 1000, /* findings wait no longer for their launch to end */
     REPEATS_OF_A_SPIN = 4,
 };
 
@@ -35,6 +38,7 @@ static struct {
     atomic_uint offers;
     bool supervised;
     bool supervisor_resting;
+    bool findings_overdue;
 } pool = {
     .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
     .work_offered = PTHREAD_COND_INITIALIZER,
@@ -137,6 +141,7 @@ static void finish_launch(struct launch *launch)
 {
     DL_DELETE(pool.launches, launch);
     pthread_mutex_unlock(&pool.lock);
+    launch_end_findings(launch);
     pipes_launch_end(launch);
     urma_launch_end(launch);
     launch->finished(launch);
@@ -224,6 +229,44 @@ static void supervise_core(struct core *core)
         fault_interrupt(core);
 }
 
+static void stop_launch(struct launch *launch)
+{
+    launch->failed = launch->stopping = true;
+    wake_sleepers(launch);
+    call_supervisor();
+}
+
+static uint64_t progress_of(const struct launch *launch)
+{
+    uint64_t progress = ((uint64_t)launch->started << 48) + ((uint64_t)launch->running << 40);
+    const struct core *core;
+    DL_FOREACH(launch->cores, core)
+        progress += core->activity.progress;
+    return progress;
+}
+
+/* Findings are shown when their launch ends, and one that has gone wrong may never end by itself. */
+static void supervise_findings(struct launch *launch)
+{
+    uint64_t progress = progress_of(launch);
+    bool all_blocked = launch->cores && progress == launch->progress_at_tick;
+    const struct core *core;
+    DL_FOREACH(launch->cores, core)
+        all_blocked &= core->activity.blocked;
+    launch->progress_at_tick = progress;
+    launch->ticks_all_blocked = all_blocked ? launch->ticks_all_blocked + 1 : 0;
+
+    bool settled = launch->ticks_all_blocked >= TICKS_TO_SETTLE;
+    if (++launch->ticks_with_findings < TICKS_TO_HOLD && !settled)
+        return;
+    if (!launch->lost_core) {
+        pool.findings_overdue = true;
+        return;
+    }
+    launch->cut_short = !settled;
+    stop_launch(launch);
+}
+
 /* True if any launch still needs watching. */
 static bool supervise(void)
 {
@@ -232,8 +275,11 @@ static bool supervise(void)
     struct core *core;
     while (finish_abandoned_launch()) {
     }
-    DL_FOREACH(pool.launches, launch)
-        needed |= launch->stopping || launch->started < launch->core_count;
+    DL_FOREACH(pool.launches, launch) {
+        if (launch->has_findings && !launch->stopping)
+            supervise_findings(launch);
+        needed |= launch->stopping || launch->has_findings || launch->started < launch->core_count;
+    }
     if (!needed)
         return false;
     DL_FOREACH(pool.launches, launch)
@@ -255,7 +301,11 @@ static void *supervisor_main(void *argument)
             pool.supervisor_resting = false;
             quiet_ticks = 0;
         }
+        bool overdue = pool.findings_overdue;
+        pool.findings_overdue = false;
         pthread_mutex_unlock(&pool.lock);
+        if (overdue)
+            show_held_findings();
     }
     return argument;
 }
@@ -281,8 +331,13 @@ bool executor_submit(struct launch *launch)
 void executor_stop(struct launch *launch)
 {
     pthread_mutex_lock(&pool.lock);
-    launch->failed = launch->stopping = true;
-    wake_sleepers(launch);
+    stop_launch(launch);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void executor_watch(void)
+{
+    pthread_mutex_lock(&pool.lock);
     call_supervisor();
     pthread_mutex_unlock(&pool.lock);
 }
@@ -318,32 +373,20 @@ void executor_wake(struct launch *launch)
     pthread_mutex_unlock(&pool.lock);
 }
 
-/* The core that speaks for a stuck launch: one that says what it waits for, and then the lowest. */
-static struct core *spokesman(const struct launch *launch)
-{
-    struct core *core, *chosen = launch->cores;
-    DL_FOREACH(launch->cores, core)
-        if (core->activity.blocked && !chosen->activity.blocked)
-            chosen = core;
-    return chosen;
-}
-
 static _Noreturn void fail_deadlocked(struct core *core)
 {
-    struct launch *launch = core->launch;
-    struct core *first = spokesman(launch);
-    struct api_call call = {first->activity.waits_in, first->activity.waits_at};
-    char name[CORE_NAME_SIZE], message[FINDING_TEXT_SIZE], counts[256];
-    snprintf(message, sizeof message, "%s: %s waits for %s, which no core can bring about", call.name,
-             core_name(first, name), first->activity.waits_for);
-    snprintf(counts, sizeof counts, "of %u cores, %u wait, %u have returned and %u have no place on the chip yet",
-             launch->core_count, launch->running, launch->started - launch->running,
-             launch->core_count - launch->started);
+    struct deadlock deadlock;
+    deadlock_describe(core->launch, &deadlock);
     pthread_mutex_unlock(&pool.lock);
-
-    struct finding_note note = {.text = counts};
-    core_report(core, call,
-                &(struct finding){.kind = FINDING_DEADLOCK, .message = message, .notes = &note, .note_count = 1});
+    /* Waiting for a core that an error has stopped is no second bug. */
+    if (!core->launch->lost_core) {
+        show_held_findings();
+        deadlock.finding.site = site_of_call(deadlock.call.return_address);
+        launch_report(core->launch, &deadlock.finding);
+    }
+    core->last_cause = NULL;
+    if (!core->launch->implicit)
+        executor_stop(core->launch);
     core_stop(core);
 }
 
@@ -377,7 +420,7 @@ static void describe_stall(struct launch *launch, struct stall *stall)
     DL_FOREACH(launch->cores, core)
         stall->waiting &= core->activity.blocked || is_spinning(core);
 
-    core = spokesman(launch);
+    core = launch_spokesman(launch);
     core_name(core, stall->core);
     stall->return_address = stall->waiting ? core->activity.spin.place : launch->submitted_at;
     if (core->activity.blocked) {
@@ -391,11 +434,7 @@ static void describe_stall(struct launch *launch, struct stall *stall)
 bool executor_find_stall(struct launch *launch, struct stall *stall)
 {
     pthread_mutex_lock(&pool.lock);
-    uint64_t now = monotonic_ns(), progress = ((uint64_t)launch->started << 48) + ((uint64_t)launch->running << 40);
-    struct core *core;
-    DL_FOREACH(launch->cores, core)
-        progress += core->activity.progress;
-
+    uint64_t now = monotonic_ns(), progress = progress_of(launch);
     bool stalled = launch->cores && !launch->stopping && progress == launch->progress_seen;
     if (stalled) {
         *stall = (struct stall){.duration_ns = now - launch->progress_ns};

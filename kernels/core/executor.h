@@ -11,6 +11,9 @@ bool executor_submit(struct launch *launch);
 /* Fails a submitted launch and makes its cores leave. The caller sees to it that the launch is still allocated. */
 void executor_stop(struct launch *launch);
 
+/* Call when a launch has its first finding. */
+void executor_watch(void);
+
 /* One of the cores of a launch that has stopped making progress. */
 struct stall {
     uint64_t duration_ns;

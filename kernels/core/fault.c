@@ -1,8 +1,8 @@
 #include "core/fault.h"
 
 #include "check/module.h"
-#include "core/launch.h"
 #include "core/lifetime.h"
+#include "core/report.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -68,7 +68,7 @@ static void take_spin_sample(struct core *core, const ucontext_t *context, const
     spin->place = (const void *)(pc + 1);
 }
 
-static bool is_traced(void)
+bool is_being_debugged(void)
 {
     char status[512] = "";
     int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
@@ -84,32 +84,44 @@ static bool is_ours(uintptr_t code)
     return module_contains(module_at((uintptr_t)fault_interrupt), code);
 }
 
+bool is_device_address(uint64_t address)
+{
+    return address - window_base < window_size;
+}
+
 static void explain_kernel_fault(struct core *core, void *address, uintptr_t pc)
 {
-    char name[CORE_NAME_SIZE], message[FINDING_TEXT_SIZE], place[64] = "which is not mapped";
-    struct finding finding = {.kind = FINDING_KERNEL_FAULT, .message = message};
+    char name[CORE_NAME_SIZE], message[FINDING_TEXT_SIZE], place[64] = "an address that is not mapped";
+    struct finding finding = {.kind = FINDING_KERNEL_FAULT, .message = message, .fatal = true};
     acsim_memory memory = local_memory_near(core, address);
     if (memory != ACSIM_GM) {
         finding.kind = FINDING_LOCAL_OVERFLOW;
         snprintf(place, sizeof place, "offset %td of %s", (uint8_t *)address - core->memory[memory],
                  memory_name(memory));
-    } else if ((uintptr_t)address - window_base < window_size) {
+    } else if (is_device_address((uintptr_t)address)) {
         finding.kind = FINDING_GM_OUT_OF_BOUNDS;
-        snprintf(place, sizeof place, "which is in no live device allocation");
+        snprintf(place, sizeof place, "an address that is in no live device allocation");
+    } else if (address && (uintptr_t)address < NULL_POINTER_REACH) {
+        snprintf(place, sizeof place, "%p, just past a null pointer", address);
     }
-    snprintf(message, sizeof message, "%s crashed on an access to %#" PRIxPTR ", %s, %s", core->launch->kernel.name,
-             (uintptr_t)address, place, core_name(core, name));
+    snprintf(message, sizeof message, "%s crashed on an access to %s, %s", core->launch->kernel.name, place,
+             core_name(core, name));
 
     bool in_kernel = module_contains(module_at((uintptr_t)core->launch->kernel.entry), pc) && !is_ours(pc);
-    core_report(core, in_kernel ? (struct api_call){NULL, (void *)(pc + 1)} : core->call, &finding);
+    finding.site = site_of_call(in_kernel ? (void *)(pc + 1) : core->call.return_address);
+    launch_report(core->launch, &finding);
 }
 
 static void explain_host_fault(void *address, uintptr_t pc)
 {
-    char message[FINDING_TEXT_SIZE];
-    snprintf(message, sizeof message, "host code accessed device address %p, which is in no live allocation", address);
-    struct finding finding = {.kind = FINDING_HOST_MISUSE, .site = site_of_call((void *)(pc + 1)), .message = message};
-    device_host.report(NULL, &finding);
+    struct finding_note notes[] = {gm_freed_note((uintptr_t)address), gm_origin_note((uintptr_t)address)};
+    device_host.report(NULL, &(struct finding){.kind = FINDING_HOST_MISUSE,
+                                               .site = site_of_call((void *)(pc + 1)),
+                                               .message = "host code accessed a device address, which is in no live "
+                                                          "allocation",
+                                               .notes = notes,
+                                               .note_count = 2,
+                                               .fatal = true});
 }
 
 static void on_fault(int signal, siginfo_t *info, void *context)
@@ -128,18 +140,19 @@ static void on_fault(int signal, siginfo_t *info, void *context)
 
     /* Also ends a fault within the explanation. */
     sigaction(signal, &previous, NULL);
+    show_held_findings();
     if (info->si_code <= 0)
         raise(signal); /* Sent, not caused: returning would not repeat it. */
     else if (core)
         explain_kernel_fault(core, info->si_addr, pc);
-    else if ((uintptr_t)info->si_addr - window_base < window_size)
+    else if (is_device_address((uintptr_t)info->si_addr))
         explain_host_fault(info->si_addr, pc);
 }
 
 static void dispatch_fault(int signal, siginfo_t *info, void *context)
 {
     bool concerns_us = (current_core && !current_core->launch->implicit) ||
-                       (info->si_code > 0 ? (uintptr_t)info->si_addr - window_base < window_size
+                       (info->si_code > 0 ? is_device_address((uintptr_t)info->si_addr)
                                           : info->si_code == SI_QUEUE && info->si_pid == getpid());
     /* Some runtimes take faults as a matter of course, and must not dislodge this handler. */
     if (!concerns_us && previous.sa_flags & SA_SIGINFO)
@@ -159,6 +172,31 @@ void fault_handler_install(uint64_t base, uint64_t size)
         sigaction(SIGSEGV, &action, &previous);
 }
 
+static void show_findings_and_crash(int signal)
+{
+    show_held_findings();
+    raise(signal);
+}
+
+void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+
+static void install_guards(void)
+{
+    static const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL};
+    struct sigaction current, guard = {.sa_handler = show_findings_and_crash, .sa_flags = SA_RESETHAND | SA_NODEFER};
+    for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
+        if (sigaction(crashes[i], NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+            sigaction(crashes[i], &guard, NULL);
+    if (__sanitizer_set_death_callback)
+        __sanitizer_set_death_callback(show_held_findings);
+}
+
+void fault_guard_findings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_guards);
+}
+
 void fault_prepare_thread(void)
 {
     stack_t stack = {.ss_size = HANDLER_STACK_SIZE};
@@ -172,6 +210,6 @@ void fault_interrupt(struct core *core)
     uintptr_t entry = (uintptr_t)core->launch->kernel.entry;
     struct sigaction current;
     if (sigaction(SIGSEGV, NULL, &current) == 0 && current.sa_sigaction == dispatch_fault && !is_ours(entry) &&
-        !is_traced())
+        !is_being_debugged())
         pthread_sigqueue(core->activity.thread, SIGSEGV, (union sigval){.sival_ptr = (void *)module_at(entry)});
 }

@@ -19,6 +19,15 @@ struct gm_range {
     enum gm_kind kind;
 };
 
+/* Who made an allocation, and freed it, as return addresses. */
+struct gm_origin {
+    uint64_t base;
+    uint64_t size;
+    const void *allocated_at;
+    const void *freed_at;
+    bool freed;
+};
+
 /* `context` is the launch's, or NULL on an implicit core. Any thread may call these. */
 struct device_host {
     /* Finds the allocation that holds `address`, or whose padding does. */
@@ -27,6 +36,8 @@ struct device_host {
     void (*hold_memory)(void *context);
     void (*release_memory)(void *context);
     void (*report)(void *context, const struct finding *finding);
+    /* May be NULL. Knows live allocations, and some that were freed. */
+    bool (*origin)(uint64_t address, struct gm_origin *origin);
 };
 
 ACSIM_BEGIN_C
@@ -36,6 +47,10 @@ extern const struct device_host device_host;
 
 /* The host calls this after an allocation stops resolving: cores cache what they have resolved. */
 void gm_ranges_changed(void);
+
+/* Notes on where the allocation at `address` was made, and freed, if that is known. */
+struct finding_note gm_freed_note(uint64_t address);
+struct finding_note gm_origin_note(uint64_t address);
 
 ACSIM_END_C
 

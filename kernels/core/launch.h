@@ -9,8 +9,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { LAUNCH_MAX_FINDINGS = 64 };
-
 struct launch {
     /* Set by whoever submits it. */
     acsim_kernel kernel;
@@ -19,6 +17,7 @@ struct launch {
     const struct observer *observer; /* may be NULL */
     void *context;                   /* for device_host */
     const void *submitted_at;        /* a return address; may be NULL */
+    uint64_t number;                 /* for reports: among the kernels of its stream, from 1; or 0 */
     bool any_memory_is_gm;
     /* Called once, on an executor thread, which does not touch the launch again. */
     void (*finished)(struct launch *launch);
@@ -27,6 +26,9 @@ struct launch {
     struct cross_core_state cross_core;
     atomic_bool failed;   /* an error was reported */
     atomic_bool stopping; /* cores leave at their next wait */
+    atomic_bool has_findings;
+    atomic_bool lost_core; /* one was stopped by an error, and others may wait for it in vain */
+    bool cut_short;        /* stopped while cores were still at work */
     bool implicit;
 
     /* Guarded by the executor's lock. */
@@ -39,15 +41,10 @@ struct launch {
     struct core *cores;
     uint64_t progress_seen;
     uint64_t progress_ns;
+    uint32_t ticks_with_findings;
+    uint32_t ticks_all_blocked;
+    uint64_t progress_at_tick;
     struct launch *prev, *next;
-
-    /* Guarded by the lock in report.c. */
-    uint32_t reported_count;
-    struct {
-        const void *return_address;
-        enum finding_class kind;
-        enum severity severity;
-    } reported[LAUNCH_MAX_FINDINGS];
 };
 
 uint32_t kernel_cube_cores_per_block(acsim_kernel_type type);

@@ -17,6 +17,7 @@ void core_run(struct core *core);
 /* "core 3", or "cube core 3". */
 enum { CORE_NAME_SIZE = 32 };
 const char *core_name(const struct core *core, char name[CORE_NAME_SIZE]);
+const char *launch_core_name(const struct launch *launch, uint32_t number, char name[CORE_NAME_SIZE]);
 
 bool local_memory_map(struct core *core);
 void local_memory_unmap(struct core *core);

@@ -1,9 +1,7 @@
 /* The address check that every instruction passes through. */
-#include "core/core.h"
+#include "core/bounds.h"
 #include "core/launch.h"
 #include "urma/watch.h"
-
-#include <inttypes.h>
 
 /* A polling loop reads a flag or one block for each core. Anything larger is work. */
 enum { POLL_READ_LIMIT = 4096 };
@@ -35,19 +33,12 @@ const struct gm_range *core_resolve(struct core *core, uint64_t address)
     return slot;
 }
 
-static const char *verb_of(const struct operand *operand)
-{
-    return operand->access & ACCESS_WRITE ? "writes" : "reads";
-}
-
 static void check_gm_bounds(struct core *core, const struct operand *operand, struct extent extent)
 {
     uint64_t first = (uintptr_t)operand->data + extent.first, size = extent.end - extent.first;
     const struct gm_range *range = core_resolve(core, first);
     if (!range)
-        core_fail(core, FINDING_GM_OUT_OF_BOUNDS,
-                  "%s %s %" PRIu64 " bytes at %#" PRIx64 ", which is in no live device allocation", operand->role,
-                  verb_of(operand), size, first);
+        fail_outside_gm(core, operand, first, size);
     if (range->kind == GM_UNREACHABLE)
         core_fail(core, FINDING_REMOTE_ACCESS,
                   "%s %s memory of device %u from device %u, and peer access is not enabled", operand->role,
@@ -59,16 +50,8 @@ static void check_gm_bounds(struct core *core, const struct operand *operand, st
         core->touched_channel = range->base;
 
     uint64_t offset = first - range->base;
-    if (offset + size <= range->size)
-        return;
-    uint64_t padded = (range->size + BLOCK_SIZE - 1) / BLOCK_SIZE * BLOCK_SIZE + core->chip->allocation_padding;
-    if (offset + size > padded)
-        core_fail(core, FINDING_GM_OUT_OF_BOUNDS,
-                  "%s %s bytes %" PRIu64 "..%" PRIu64 " of a device allocation of %" PRIu64 " bytes", operand->role,
-                  verb_of(operand), offset, offset + size, range->size);
-    core_warn(core, FINDING_GM_OUT_OF_BOUNDS,
-              "%s %s %" PRIu64 " bytes of the padding after a device allocation of %" PRIu64 " bytes", operand->role,
-              verb_of(operand), offset + size - range->size, range->size);
+    if (offset + size > range->size)
+        report_past_allocation(core, operand, *range, offset, size);
 }
 
 static void check_gm(struct core *core, const struct operand *operand, struct extent extent)
@@ -91,20 +74,15 @@ static void check_local(struct core *core, const struct operand *operand, struct
     acsim_local view = operand->local;
     int64_t first = view.offset + extent.first, end = view.offset + extent.end;
     if (first < 0 || end > core->chip->memory_size[view.memory])
-        core_fail(core, FINDING_LOCAL_OVERFLOW, "%s %s bytes %" PRId64 "..%" PRId64 " of %s, which holds %u on %s",
-                  operand->role, verb_of(operand), first, end, memory_name(view.memory),
-                  core->chip->memory_size[view.memory], core->chip->name);
+        report_outside_buffer(core, operand, (struct extent){first, end});
     if (operand->alignment && view.offset & (operand->alignment - 1))
-        core_error(core, FINDING_MISALIGNED, "%s starts at offset %u of %s, which is not a multiple of %u",
-                   operand->role, view.offset, memory_name(view.memory), operand->alignment);
+        report_misaligned(core, operand);
 
     if (view.buffer == 0 || view.buffer > core->buffer_count)
         return;
     const struct local_buffer *buffer = &core->buffers[view.buffer];
     if (first < buffer->offset || end > buffer->offset + buffer->size)
-        core_error(core, FINDING_LOCAL_OVERFLOW, "%s %s bytes %" PRId64 "..%" PRId64 " of a %s buffer of %u bytes",
-                   operand->role, verb_of(operand), first - buffer->offset, end - buffer->offset,
-                   memory_name(view.memory), buffer->size);
+        report_outside_buffer(core, operand, (struct extent){first, end});
 }
 
 static struct extent extent_of(const struct footprint *shape)

@@ -2,6 +2,7 @@
 
 #include "core/core.h"
 #include "core/executor.h"
+#include "core/report.h"
 #include "urma/engine.h"
 
 #include <signal.h>
@@ -163,7 +164,10 @@ static void report(struct launch *launch, const void *return_address, enum findi
     struct finding finding = {.kind = kind, .severity = severity, .message = message};
     if (return_address)
         finding.site = site_of_call(return_address);
-    device_host.report(launch ? launch->context : NULL, &finding);
+    if (launch)
+        launch_report(launch, &finding);
+    else
+        device_host.report(NULL, &finding);
 }
 
 /* For work whose call, if it had one, has returned. `launch` may be NULL. */

@@ -56,7 +56,7 @@ static void report(void *context, const struct finding *finding)
 {
     struct run *run = context;
     if (!run) {
-        finding_write(finding, (char[FINDING_TEXT_SIZE]){0});
+        finding_write(finding);
         return;
     }
     pthread_mutex_lock(&lock);

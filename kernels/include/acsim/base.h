@@ -82,7 +82,8 @@ typedef struct acsim_kernel {
     acsim_arch arch; /* what the kernel was compiled for; a device of another chip refuses it */
     uint32_t dynamic_ub_size;
     uint64_t tiling_key;
-    bool manual_sync; /* compiled with --cce-auto-sync=off */
+    bool manual_sync;       /* compiled with --cce-auto-sync=off */
+    bool pointers_observed; /* its loads and stores through raw pointers are reported to acsim */
 } acsim_kernel;
 
 ACSIM_END_C
