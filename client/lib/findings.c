@@ -162,18 +162,20 @@ static void write_summary(void)
     if (!wanted || atomic_exchange(&written, true))
         return;
     uint64_t errors = shown_counts[SEVERITY_ERROR], warnings = shown_counts[SEVERITY_WARNING];
-    char again[64] = "", unobserved[KERNEL_NAME_SIZE + 64] = "";
+    char again[64] = "", checked[128] = "", unobserved[KERNEL_NAME_SIZE + 64] = "";
     if (repeats)
         snprintf(again, sizeof again, ", met %" PRIu64 " more time%s", (uint64_t)repeats, plural(repeats, "s"));
+    if (launches)
+        snprintf(checked, sizeof checked, "; checked %s in %" PRIu64 " launch%s",
+                 is_set_to_zero("ACSIM_CHECK") ? "only bounds and arguments"
+                                               : "bounds, arguments, ordering and definedness",
+                 (uint64_t)launches, plural(launches, "es"));
     if (*unobserved_kernel)
         snprintf(unobserved, sizeof unobserved, "acsim: not every access through a raw pointer was visible in %s\n",
                  unobserved_kernel);
-    dprintf(STDERR_FILENO,
-            "acsim: %" PRIu64 " error%s and %" PRIu64 " warning%s%s%s; checked %s in %" PRIu64 " launch%s\n%s", errors,
+    dprintf(STDERR_FILENO, "acsim: %" PRIu64 " error%s and %" PRIu64 " warning%s%s%s%s\n%s", errors,
             plural(errors, "s"), warnings, plural(warnings, "s"), again,
-            anything_was_suppressed() ? ", not counting suppressed ones" : "",
-            is_set_to_zero("ACSIM_CHECK") ? "only bounds and arguments" : "bounds, arguments, ordering and definedness",
-            (uint64_t)launches, plural(launches, "es"), unobserved);
+            anything_was_suppressed() ? ", not counting suppressed ones" : "", checked, unobserved);
 }
 
 int acsim_exit_status(int status)

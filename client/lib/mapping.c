@@ -90,7 +90,7 @@ static bool change_kind(const Acsim__Grant *message)
         range->kind = (enum gm_kind)message->kind;
     pthread_mutex_unlock(&grants_lock);
     if (range)
-    gm_ranges_changed();
+        gm_ranges_changed();
     return range != NULL;
 }
 
@@ -124,6 +124,7 @@ void mapping_revoke(uint64_t address)
         return;
     if (grant->range.kind == GM_CHANNEL)
         urma_unwatch(address);
+    origin_freed(address, NULL);
     gm_ranges_changed();
     pthread_rwlock_wrlock(&in_use);
     pthread_rwlock_unlock(&in_use);

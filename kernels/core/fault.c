@@ -100,7 +100,7 @@ static void explain_kernel_fault(struct core *core, void *address, uintptr_t pc)
                  memory_name(memory));
     } else if (is_device_address((uintptr_t)address)) {
         finding.kind = FINDING_GM_OUT_OF_BOUNDS;
-        snprintf(place, sizeof place, "an address that is in no live device allocation");
+        snprintf(place, sizeof place, "a device address, which is in no live device allocation");
     } else if (address && (uintptr_t)address < NULL_POINTER_REACH) {
         snprintf(place, sizeof place, "%p, just past a null pointer", address);
     }
