@@ -21,7 +21,7 @@ subdir('support')
 # Each folder appends to these. An entry has a 'name', 'sources' and 'dependencies', and may have compiler 'args'.
 suites = []
 benches = []
-foreach folder : ['core', 'pipes', 'move', 'reduce', 'vector', 'library', 'toolchain', 'service', 'acl', 'hccl',
+foreach folder : ['core', 'pipes', 'move', 'reduce', 'cube', 'vector', 'library', 'toolchain', 'service', 'acl', 'hccl',
     'hcomm']
   subdir(folder)
 endforeach
