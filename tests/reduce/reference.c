@@ -76,8 +76,16 @@ static int half_step(double value)
     return fabs(value) < 0x1p-14 ? -24 : ilogb(value) - 10;
 }
 
+static double round_to_bfloat16(double value)
+{
+    int step = fabs(value) < 0x1p-126 ? -133 : ilogb(value) - 7;
+    return (float)ldexp(rint(ldexp(value, -step)), step);
+}
+
 double round_to(acsim_dtype type, double value)
 {
+    if (type == ACSIM_BF16 && isfinite(value))
+        return round_to_bfloat16(value);
     if (type != ACSIM_F16 || !isfinite(value))
         return type == ACSIM_F32 ? (float)value : value;
     double rounded = ldexp(rint(ldexp(value, -half_step(value))), half_step(value));
@@ -104,8 +112,9 @@ double element(acsim_dtype type, const void *array, size_t index)
     memcpy(&bits, (const uint8_t *)array + index * size_of(type), size_of(type));
     if (type == ACSIM_F16)
         return half_value(bits);
-    if (type == ACSIM_F32) {
+    if (type == ACSIM_F32 || type == ACSIM_BF16) {
         float value;
+        bits <<= type == ACSIM_BF16 ? 16 : 0;
         memcpy(&value, &bits, sizeof value);
         return value;
     }
@@ -118,10 +127,11 @@ void set_element(acsim_dtype type, void *array, size_t index, double value)
     int64_t bits = INT32_MAX;
     if (type == ACSIM_F16)
         bits = half_bits(value);
-    else if (type != ACSIM_F32)
+    else if (type != ACSIM_F32 && type != ACSIM_BF16)
         bits = (int64_t)value;
     else if (!isnan(value))
-        memcpy(&bits, &(float){(float)value}, sizeof(float));
+        memcpy(&bits, &(float){(float)round_to(type, value)}, sizeof(float));
+    bits >>= type == ACSIM_BF16 ? 16 : 0;
     memcpy((uint8_t *)array + index * size_of(type), &bits, size_of(type));
 }
 
