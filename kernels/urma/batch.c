@@ -37,7 +37,8 @@ acsim_hcomm_batch acsim_hcomm_batch_make(uint64_t handle, void *buffer, uint32_t
     bool shared = multi->mark == ACSIM_MULTI_CHANNEL_MARK;
     acsim_hcomm_batch batch = {shared ? multi->channelHandle : handle, shared ? handle : 0, buffer,
                                size / URMA_BLOCK_SIZE};
-    struct urma_port port = urma_port_open(core, batch.channelHandle);
+    struct urma_port port;
+    urma_port_open(&port, core, batch.channelHandle);
     batch.head = SHARED_LOAD(port.queue.sq_head);
     if (shared)
         return batch;
@@ -96,7 +97,8 @@ int32_t acsim_hcomm_batch_commit(acsim_hcomm_batch *batch)
     struct core *core = CORE_ENTER("BatchCommit");
     if (!batch->channelHandle)
         return refuse(core, invalid_batch);
-    struct urma_port port = urma_port_open(core, batch->channelHandle);
+    struct urma_port port;
+    urma_port_open(&port, core, batch->channelHandle);
     if (SHARED_LOAD(port.queue.sq_head) != batch->head)
         core_error(core, FINDING_HCOMM_MISUSE,
                    "a plain call or another batch has posted to the queue, which this batch owns while it is in use");
@@ -117,6 +119,7 @@ int32_t acsim_hcomm_batch_drain(acsim_hcomm_batch *batch)
         return refuse(core, invalid_batch);
     if (batch->staged)
         return refuse(core, "the batch has staged work: call BatchCommit first");
-    struct urma_port port = urma_port_open(core, batch->channelHandle);
+    struct urma_port port;
+    urma_port_open(&port, core, batch->channelHandle);
     return urma_port_drain(&port);
 }

@@ -166,8 +166,8 @@ static void complete(const struct urma_queue *queue, struct urma_engine_state *s
     head.owner = urma_owner_bit(state->completed, queue->cq_depth);
     head.status = status >> 8;
     head.substatus = status & 0xFF;
-    head.entry_index = (state->executed - 1) % queue->sq_depth;
-    struct urma_cqe *cqe = &queue->cq[state->completed++ % queue->cq_depth];
+    head.entry_index = urma_slot(state->executed - 1, queue->sq_depth);
+    struct urma_cqe *cqe = &queue->cq[urma_slot(state->completed++, queue->cq_depth)];
     cqe->byte_count = status == URMA_SUCCESS ? size : 0;
     SHARED_STORE(&cqe->head, head.word);
 }

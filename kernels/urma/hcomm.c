@@ -19,11 +19,11 @@ int32_t acsim_hcomm_init(acsim_hcomm *hcomm, void *scratch, uint32_t size, uint3
     return 0;
 }
 
-static struct urma_port open_port(struct core *core, const acsim_hcomm *hcomm, uint64_t channel)
+static void open_port(struct urma_port *port, struct core *core, const acsim_hcomm *hcomm, uint64_t channel)
 {
     if (!hcomm->scratch)
         core_fail(core, FINDING_HCOMM_MISUSE, "Init has not succeeded on this Hcomm object");
-    return urma_port_open(core, channel);
+    urma_port_open(port, core, channel);
 }
 
 static void check_notify_region(const struct urma_port *port, const struct acsim_registered_buffer *region,
@@ -41,7 +41,8 @@ static void check_notify_region(const struct urma_port *port, const struct acsim
 
 static int32_t post(struct core *core, acsim_hcomm *hcomm, uint64_t channel, const struct urma_request *request)
 {
-    struct urma_port port = open_port(core, hcomm, channel);
+    struct urma_port port;
+    open_port(&port, core, hcomm, channel);
     uint64_t size = urma_request_size(request);
     const struct acsim_registered_buffer *region =
         urma_find_buffer(port.entity->remoteBufferAddr, port.entity->remoteBufferNum, request->remote, size);
@@ -139,25 +140,29 @@ int32_t acsim_hcomm_post_list(acsim_hcomm *hcomm, uint64_t channel, const acsim_
 
 int32_t acsim_hcomm_commit(acsim_hcomm *hcomm, uint64_t channel)
 {
-    struct urma_port port = open_port(CORE_ENTER("Commit"), hcomm, channel);
+    struct urma_port port;
+    open_port(&port, CORE_ENTER("Commit"), hcomm, channel);
     urma_port_ring(&port);
     return 0;
 }
 
 int32_t acsim_hcomm_drain(acsim_hcomm *hcomm, uint64_t channel)
 {
-    struct urma_port port = open_port(CORE_ENTER("Drain"), hcomm, channel);
+    struct urma_port port;
+    open_port(&port, CORE_ENTER("Drain"), hcomm, channel);
     return urma_port_drain(&port);
 }
 
 int32_t acsim_hcomm_lock(uint64_t channel)
 {
-    struct urma_port port = urma_port_open(CORE_ENTER("Lock"), channel);
+    struct urma_port port;
+    urma_port_open(&port, CORE_ENTER("Lock"), channel);
     return urma_port_lock(&port);
 }
 
 int32_t acsim_hcomm_unlock(uint64_t channel)
 {
-    struct urma_port port = urma_port_open(CORE_ENTER("Unlock"), channel);
+    struct urma_port port;
+    urma_port_open(&port, CORE_ENTER("Unlock"), channel);
     return urma_port_unlock(&port);
 }

@@ -20,7 +20,25 @@ const void *urma_follow_handle(struct core *core, uint64_t address, size_t size,
     return (const void *)address;
 }
 
-struct urma_port urma_port_open(struct core *core, uint64_t handle)
+static struct urma_queue queue_of(struct acsim_channel_entity *entity)
+{
+    const __auto_type sq = &entity->sqContextAddr->contextInfo.ubJfs;
+    const __auto_type cq = &entity->cqContextAddr->contextInfo.ubJfc;
+    return (struct urma_queue){
+        .entity = entity,
+        .sq = (uint8_t *)sq->sqVa,
+        .cq = (struct urma_cqe *)cq->scqVa,
+        .sq_depth = sq->sqDepth,
+        .cq_depth = cq->cqDepth,
+        .sq_head = (uint32_t *)sq->headAddr,
+        .sq_tail = (uint32_t *)sq->tailAddr,
+        .sq_doorbell = (uint32_t *)sq->dbVa,
+        .cq_tail = (uint32_t *)cq->tailAddr,
+        .cq_doorbell = (uint32_t *)cq->dbVa,
+    };
+}
+
+void urma_port_open(struct urma_port *port, struct core *core, uint64_t handle)
 {
     struct acsim_channel_entity *entity = (void *)urma_follow_handle(core, handle, sizeof *entity, "channel");
     if (!entity->sqContextAddr || !entity->cqContextAddr || !entity->sqContextAddr->contextInfo.ubJfs.sqDepth ||
@@ -28,13 +46,12 @@ struct urma_port urma_port_open(struct core *core, uint64_t handle)
         core_fail(core, FINDING_HCOMM_MISUSE, "the channel at %#" PRIx64 " has no queues: %s", handle,
                   entity->protocol == COMM_PROTOCOL_UB_MEM ? "it is for loads and stores" : "it is not connected");
 
-    struct urma_port port = {core, entity, NULL, urma_queue_of_entity(entity)};
-    const struct gm_range *range = core_resolve(core, (uintptr_t)port.queue.sq_doorbell);
+    *port = (struct urma_port){core, entity, NULL, queue_of(entity)};
+    const struct gm_range *range = core_resolve(core, (uintptr_t)port->queue.sq_doorbell);
     if (range && range->kind == GM_CHANNEL) {
-        port.channel = (struct urma_channel *)range->base;
-        port.queue.entity = &port.channel->entity; /* Channels that share a queue keep one count. */
+        port->channel = (struct urma_channel *)range->base;
+        port->queue.entity = &port->channel->entity; /* Channels that share a queue keep one count. */
     }
-    return port;
 }
 
 const struct acsim_registered_buffer *urma_find_buffer(const struct acsim_registered_buffer *buffers, uint32_t count,

@@ -19,7 +19,7 @@ struct urma_port {
 const void *urma_follow_handle(struct core *core, uint64_t address, size_t size, const char *what);
 
 /* Stops the launch unless `handle` is a channel with queues. */
-struct urma_port urma_port_open(struct core *core, uint64_t handle);
+void urma_port_open(struct urma_port *port, struct core *core, uint64_t handle);
 
 /* The first of a table's regions that holds the bytes, or NULL. */
 const struct acsim_registered_buffer *urma_find_buffer(const struct acsim_registered_buffer *buffers, uint32_t count,

@@ -2,24 +2,6 @@
 
 #include <string.h>
 
-struct urma_queue urma_queue_of_entity(struct acsim_channel_entity *entity)
-{
-    const __auto_type sq = &entity->sqContextAddr->contextInfo.ubJfs;
-    const __auto_type cq = &entity->cqContextAddr->contextInfo.ubJfc;
-    return (struct urma_queue){
-        .entity = entity,
-        .sq = (uint8_t *)sq->sqVa,
-        .cq = (struct urma_cqe *)cq->scqVa,
-        .sq_depth = sq->sqDepth,
-        .cq_depth = cq->cqDepth,
-        .sq_head = (uint32_t *)sq->headAddr,
-        .sq_tail = (uint32_t *)sq->tailAddr,
-        .sq_doorbell = (uint32_t *)sq->dbVa,
-        .cq_tail = (uint32_t *)cq->tailAddr,
-        .cq_doorbell = (uint32_t *)cq->dbVa,
-    };
-}
-
 static uint32_t blocks_in_use(const struct urma_queue *queue)
 {
     return SHARED_LOAD(queue->sq_head) - SHARED_LOAD(queue->sq_tail);
@@ -35,7 +17,7 @@ static void settle_if_idle(const struct urma_queue *queue)
 static bool peek_completion(const struct urma_queue *queue, union urma_cqe_head *head)
 {
     uint32_t tail = SHARED_LOAD(queue->cq_tail);
-    head->word = SHARED_LOAD(&queue->cq[tail % queue->cq_depth].head);
+    head->word = SHARED_LOAD(&queue->cq[urma_slot(tail, queue->cq_depth)].head);
     return blocks_in_use(queue) != 0 && head->owner == urma_owner_bit(tail, queue->cq_depth);
 }
 
@@ -55,7 +37,7 @@ static bool consume_completion(const struct urma_queue *queue)
 
     /* One completion also retires the entries before it that asked for none. */
     uint32_t depth = queue->sq_depth, sq_tail = SHARED_LOAD(queue->sq_tail), cq_tail = SHARED_LOAD(queue->cq_tail) + 1;
-    sq_tail += (head.entry_index + depth - sq_tail % depth) % depth + 1;
+    sq_tail += urma_slot(head.entry_index + depth - urma_slot(sq_tail, depth), depth) + 1;
     entity->sqTail = sq_tail;
     entity->cqTail = cq_tail;
     SHARED_STORE(queue->sq_tail, sq_tail);
@@ -74,7 +56,7 @@ bool urma_make_room(const struct urma_queue *queue, uint32_t blocks)
 
 static uint8_t *block_at(const struct urma_queue *queue, uint32_t index)
 {
-    return queue->sq + (size_t)(index % queue->sq_depth) * URMA_BLOCK_SIZE;
+    return queue->sq + (size_t)urma_slot(index, queue->sq_depth) * URMA_BLOCK_SIZE;
 }
 
 uint32_t urma_post(const struct urma_queue *queue, union urma_wqe *wqe)
@@ -82,7 +64,7 @@ uint32_t urma_post(const struct urma_queue *queue, union urma_wqe *wqe)
     settle_if_idle(queue);
     uint32_t head = SHARED_LOAD(queue->sq_head), blocks = urma_blocks_of(&wqe->header);
     bool completes = wqe->header.flags & ACSIM_HCOMM_COMPLETION;
-    wqe->header.block_index = head % queue->sq_depth;
+    wqe->header.block_index = urma_slot(head, queue->sq_depth);
     wqe->header.owner = urma_owner_bit(head, queue->sq_depth);
     for (uint32_t i = 0; i < blocks; i++)
         memcpy(block_at(queue, head + i), wqe->blocks[i], URMA_BLOCK_SIZE);

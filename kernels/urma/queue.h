@@ -14,9 +14,6 @@ struct urma_queue {
     uint32_t *sq_head, *sq_tail, *sq_doorbell, *cq_tail, *cq_doorbell;
 };
 
-/* Follows the entity's pointers, so it is not for acsimd. */
-struct urma_queue urma_queue_of_entity(struct acsim_channel_entity *entity);
-
 /* Consumes completions while `blocks` do not fit. False if they still do not. */
 bool urma_make_room(const struct urma_queue *queue, uint32_t blocks);
 

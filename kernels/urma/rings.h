@@ -127,10 +127,16 @@ static inline uint32_t urma_blocks_of(const struct urma_sqe *header)
     return size > sizeof(union urma_wqe) ? 1 : (size + URMA_BLOCK_SIZE - 1) / URMA_BLOCK_SIZE;
 }
 
+/* acsimd's rings have depths that are powers of two, and a division would be much of a small transfer's time. */
+static inline uint32_t urma_slot(uint32_t index, uint32_t depth)
+{
+    return depth & (depth - 1) ? index % depth : index & (depth - 1);
+}
+
 /* The owner bit of entry `index` of a ring: 1 on the first lap, so that a zeroed ring is empty. */
 static inline uint32_t urma_owner_bit(uint32_t index, uint32_t depth)
 {
-    return ~(index / depth) & 1;
+    return depth & (depth - 1) ? ~(index / depth) & 1 : !(index & depth);
 }
 
 /* Ring words are plain in the hardware's structures, and shared with other threads and processes. */

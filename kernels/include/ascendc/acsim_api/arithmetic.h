@@ -138,9 +138,9 @@ ACSIM_ALGORITHMS(Div, DIV, 0b110000, DIFF_COMPENSATION, PRECISION_1ULP_FTZ_TRUE,
 #define ACSIM_SCALAR_NEW(id, Name, ID)                                                                                 \
     ACSIM_FREE_TEMPLATE(bool isSetMask = true)                                                                         \
     ACSIM_FREE_COUNT(id, Name)                                                                                         \
-    ACSIM_FREE_TEMPLATE(bool isSetMask = true) ACSIM_FORWARD void Name(                                                \
-        const LocalTensor<T> &dst, const A &src0, const B &src1, acsim::mask mask, int32_t repeatTime,                 \
-        const UnaryRepeatParams &repeatParams)                                                                         \
+    ACSIM_FREE_TEMPLATE(bool isSetMask = true)                                                                         \
+    ACSIM_FORWARD void Name(const LocalTensor<T> &dst, const A &src0, const B &src1, acsim::mask mask,                 \
+                            int32_t repeatTime, const UnaryRepeatParams &repeatParams)                                 \
     {                                                                                                                  \
         ACSIM_FREE_OP(id, Name);                                                                                       \
         ACSIM_REQUIRE_MASKABLE(T, Name);                                                                               \
