@@ -55,7 +55,8 @@ struct int4 {
 };
 } // namespace acsim
 
-#ifdef __FLT16_MANT_DIG__
+// On aarch64, g++ before 13 defines the macro and has the type only in C.
+#if defined(__FLT16_MANT_DIG__) && (defined(__x86_64__) || defined(__clang__) || __GNUC__ >= 13)
 using half = _Float16;
 
 // Streams have no overload for _Float16.
