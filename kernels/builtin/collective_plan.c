@@ -9,7 +9,7 @@ enum {
     TILE_SIZE = 8 << 10,       /* stays in the first-level cache while every rank's bytes pass through it */
     PIECE_TRAFFIC = 512 << 10, /* short enough that threads end together */
     SMALLEST_PIECE = 64 << 10,
-    STREAMING_TRAFFIC = 48 << 20, /* from here on, results would have left the caches before anyone read them */
+    STREAMING_TRAFFIC = 24 << 20, /* from here on, results would have left the caches before anyone read them */
 };
 
 _Static_assert((int)ACSIM_REDUCTION_SUM == COMBINE_SUM && (int)ACSIM_REDUCTION_PRODUCT == COMBINE_PRODUCT &&
@@ -166,16 +166,18 @@ static void run_lane(const struct collective_plan *plan, uint32_t index)
     struct collective_lane *lane = &plan->lanes[index];
     struct flow flow = {0};
     uint32_t next_flow = 0;
-    uint64_t flow_start = 0, flow_end = 0, at;
+    uint64_t flow_end = 0, at;
     while ((at = atomic_fetch_add_explicit(&lane->taken, plan->piece_size, memory_order_relaxed)) < lane->length) {
         uint64_t piece_end = at + plan->piece_size < lane->length ? at + plan->piece_size : lane->length;
         while (at < piece_end) {
             while (flow_end <= at) {
                 flow = flow_at(plan, index, next_flow++);
-                flow_start = flow_end;
                 flow_end += padded(flow.size);
             }
-            move(plan, &flow, at - flow_start, piece_end - flow_start < flow.size ? piece_end - flow_start : flow.size);
+            /* Pieces go from a flow's end to its start. Programs write and read from start to end, so the caches hold
+             * the end of the input now, and will hold the start of the result. */
+            uint64_t first = piece_end < flow_end ? flow_end - piece_end : 0;
+            move(plan, &flow, first, flow_end - at < flow.size ? flow_end - at : flow.size);
             at = flow_end;
         }
     }

@@ -387,9 +387,9 @@ Test(values, every_type_and_reduction_is_bit_exact_in_rank_order)
 
 static void beyond_the_caches(struct rank *rank)
 {
-    all_reduce((struct scene){rank, TYPE(INT64), HCCL_REDUCE_SUM, 1100003});
-    all_gather((struct scene){rank, TYPE(INT64), .count = 550001, .in_place = true});
-    all_to_all((struct scene){rank, TYPE(INT64), .count = 370001});
+    all_reduce((struct scene){rank, TYPE(INT64), HCCL_REDUCE_SUM, 600011});
+    all_gather((struct scene){rank, TYPE(INT64), .count = 300007, .in_place = true});
+    all_to_all((struct scene){rank, TYPE(INT64), .count = 200003});
 }
 
 Test(values, buffers_too_large_for_the_caches_arrive_whole)
