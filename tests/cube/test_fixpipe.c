@@ -138,6 +138,37 @@ Test(fixpipe, every_mode_in_every_layout)
     }
 }
 
+static void store_scaled(uint8_t *dst, uint32_t first, uint32_t columns, bool row_major)
+{
+    acsim_store store = {ACSIM_I8, ACSIM_I32, columns, 3, row_major ? 400 : 4, 16, 0, ACSIM_VREQ8, .row_major = row_major};
+    acsim_store_gm(dst + (row_major ? first : first * 4), in(ACSIM_L0C, first * 16 * 4), &store,
+                   &(acsim_store_setup){1, .scales = in(ACSIM_L1, first * 8)});
+}
+
+Test(fixpipe, more_scales_than_fb_holds_act_as_two_calls_would)
+{
+    fill_sums(ACSIM_I32);
+    for (size_t column = 0; column < 400; column += 80)
+        choose_parameters((uint64_t *)bytes_in(ACSIM_L1) + column);
+    for (int row_major = 0; row_major < 2; row_major++) {
+        store_scaled(want, 0, 192, row_major);
+        store_scaled(want, 192, 208, row_major);
+        store_scaled(gm, 0, 400, row_major);
+        cr_expect(memcmp(gm, want, SIZE) == 0);
+    }
+}
+
+Test(fixpipe, the_result_may_overwrite_its_scales_in_l1)
+{
+    acsim_store store = {ACSIM_I8, ACSIM_I32, 64, 32, 32, 32, 0, ACSIM_VREQ8};
+    acsim_store_setup setup = {1, .scales = in(ACSIM_L1, 0)};
+    fill_sums(ACSIM_I32);
+    choose_parameters((uint64_t *)bytes_in(ACSIM_L1));
+    acsim_store_gm(want, in(ACSIM_L0C, 0), &store, &setup);
+    acsim_store_l1(in(ACSIM_L1, 0), in(ACSIM_L0C, 0), &store, &setup);
+    cr_expect(memcmp(bytes_in(ACSIM_L1), want, 64 * 32) == 0);
+}
+
 enum { BLOCKS = 24, ROWS = 19, COLUMNS = 21, DEPTH = 48, TURNS = 20 };
 
 static void add_a_product(const void *args)

@@ -142,53 +142,64 @@ static void set_registers(struct core *core, const struct job *job, const acsim_
                           (uint64_t)(uint16_t)setup->dst_matrix_stride << 32);
 }
 
-/* The device takes the scales through the start of FB, a piece at a time, and the last piece stays there. */
-static void pass_scales_through_table(struct core *core, acsim_local scales, uint64_t size)
+static struct operand scales_in_table(const struct core *core, uint64_t columns)
 {
-    require_in(core, "cbufWorkspace", scales, ACSIM_L1);
-    uint64_t capacity = core->chip->memory_size[ACSIM_FB], piece = capacity / 2;
-    uint64_t last = size <= capacity ? 0 : (size - 1) / piece * piece;
-    struct operand operands[] = {
-        local_operand("FB", ACCESS_WRITE, acsim_local_at(ACSIM_FB, NULL), size - last),
-        operand_advanced(core, local_operand("cbufWorkspace", ACCESS_READ, scales, size - last), last),
-    };
-    pipe_barrier(core, ACSIM_PIPE_FIX);
-    transfer(core, operands, 2);
-    cube_set_register(core, ACSIM_FIXPIPE_CONFIG, 0);
-}
-
-static struct operand find_scales(struct core *core, const acsim_store *store, const acsim_store_setup *setup)
-{
-    uint64_t size = store->columns * SCALE_SIZE;
-    if (setup) {
-        pass_scales_through_table(core, setup->scales, size);
-        return local_operand("cbufWorkspace", ACCESS_READ, setup->scales, size);
-    }
     /* The field may have been cut from a real pointer, and FB starts on a page. */
     uintptr_t offset = bit_field(cube_register(core, ACSIM_FIXPIPE_CONFIG), CONFIG_SCALES_AT, 8) *
                        table_block_size(ACSIM_FB) % core->chip->memory_size[ACSIM_FB];
-    return local_operand("quantPre", ACCESS_READ, acsim_local_at(ACSIM_FB, (void *)offset), size);
+    return local_operand("quantPre", ACCESS_READ, acsim_local_at(ACSIM_FB, (void *)offset), columns * SCALE_SIZE);
+}
+
+/* Scales in L1 pass through the start of FB. If they do not all fit, the columns leave in bands that take half of it. */
+static void store_in_bands(struct core *core, struct job job, struct operand dst, acsim_local src, acsim_local scales)
+{
+    require_in(core, "cbufWorkspace", scales, ACSIM_L1);
+    acsim_store band = *job.store;
+    uint32_t columns = band.columns, room = core->chip->memory_size[ACSIM_FB] / SCALE_SIZE;
+    uint64_t size = acsim_dtype_bits(band.to) / 8;
+    job.store = &band;
+    cube_set_register(core, ACSIM_FIXPIPE_CONFIG, 0);
+    for (uint32_t first = 0; first < columns; first += band.columns) {
+        band.columns = columns <= room ? columns : smaller(columns - first, room / 2);
+        plan_rows(core, &job, dst.local.memory == ACSIM_GM);
+        job.scales = scales_in_table(core, band.columns);
+        uint64_t length = job.scales.footprint.run_size;
+        struct operand operands[] = {
+            local_operand("FB", ACCESS_WRITE, job.scales.local, length),
+            operand_advanced(core, local_operand("cbufWorkspace", ACCESS_READ, scales, length), first * SCALE_SIZE),
+        };
+        pipe_barrier(core, ACSIM_PIPE_FIX);
+        transfer(core, operands, 2);
+        pipe_barrier(core, ACSIM_PIPE_FIX);
+        uint64_t skipped = job.row_major ? first * size : first * size / job.piece_size * job.piece_stride;
+        store_matrices(core, &job, operand_advanced(core, dst, skipped),
+                       acsim_local_advance(src, first * band.src_stride * SUM_SIZE));
+    }
 }
 
 static void fixpipe(struct core *core, struct operand dst, acsim_local src, const acsim_store *store,
                     const acsim_store_setup *setup)
 {
     bool to_gm = dst.local.memory == ACSIM_GM;
-    struct job job = {store, {store->to, store->from, store->mode, store->relu}, .scales.role = "quantPre"};
+    struct job job = {store, {store->to, store->from, store->mode, store->relu}};
     require_in(core, "src", src, ACSIM_L0C);
     enum quant_parameter parameter = cube_check_conversion(core, &job.conversion);
     check_layout(core, store, to_gm);
     if (!store->columns || !store->rows)
         return;
     plan_rows(core, &job, to_gm);
+    dst.alignment = job.row_major ? 0 : BLOCK_SIZE;
     if (setup)
         set_registers(core, &job, setup, parameter);
-    if (parameter == QUANT_COLUMN)
-        job.scales = find_scales(core, store, setup);
+    if (setup && parameter == QUANT_COLUMN) {
+        store_in_bands(core, job, dst, src, setup->scales);
+        return;
+    }
+    job.scales = scales_in_table(core, parameter == QUANT_COLUMN ? store->columns : 0);
     job.conversion.scalar = cube_register(core, ACSIM_QUANT_SCALAR);
-    if (setup && (to_gm || parameter == QUANT_COLUMN))
+    if (setup && to_gm)
         pipe_barrier(core, ACSIM_PIPE_FIX);
-    store_matrices(core, &job, aligned_to(dst, job.row_major ? 0 : BLOCK_SIZE), src);
+    store_matrices(core, &job, dst, src);
 }
 
 void acsim_store_gm(void *dst, acsim_local src, const acsim_store *store, const acsim_store_setup *setup)
