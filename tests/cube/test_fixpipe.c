@@ -140,7 +140,8 @@ Test(fixpipe, every_mode_in_every_layout)
 
 static void store_scaled(uint8_t *dst, uint32_t first, uint32_t columns, bool row_major)
 {
-    acsim_store store = {ACSIM_I8, ACSIM_I32, columns, 3, row_major ? 400 : 4, 16, 0, ACSIM_VREQ8, .row_major = row_major};
+    acsim_store store = {
+        ACSIM_I8, ACSIM_I32, columns, 3, row_major ? 400 : 4, 16, 0, ACSIM_VREQ8, .row_major = row_major};
     acsim_store_gm(dst + (row_major ? first : first * 4), in(ACSIM_L0C, first * 16 * 4), &store,
                    &(acsim_store_setup){1, .scales = in(ACSIM_L1, first * 8)});
 }

@@ -47,8 +47,8 @@ static void expect_sum(acsim_dtype type, double got, double start, size_t row, s
         magnitude += fabs(a[row * k + i] * b[i * n + column]);
     }
     if (!(fabs(got - sum) <= (sum_type(type) == ACSIM_I32 ? 0 : (k + 1) * 0x1p-24 * magnitude)))
-        cr_assert_fail("%s with n %zu, k %zu: (%zu, %zu) is %.9g, not %.9g", acsim_dtype_name(type), n, k, row, column, got,
-                 sum);
+        cr_assert_fail("%s with n %zu, k %zu: (%zu, %zu) is %.9g, not %.9g", acsim_dtype_name(type), n, k, row, column,
+                       got, sum);
 }
 
 /* The padding is left as NaNs, or -1. */

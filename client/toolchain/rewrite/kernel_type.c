@@ -61,7 +61,7 @@ static void note_name(struct uses *uses, struct token *name)
     uses->vector |= is_one_of(name, "VECIN VECOUT VECCALC __ubuf__") || (qualified && is(name, "UB"));
     uses->cube |= is_one_of(name, "Mmad MmadWithSparse MmadMx LoadData LoadDataWithTranspose Fixpipe MatmulImpl "
                                   "asc_mmad* __cbuf__ __ca__ __cb__ __cc__") ||
-                  (qualified && is_one_of(name, "A2 B2 CO1 L0A L0B L0C"));
+                  (qualified && is_one_of(name, "A1 B1 A2 B2 CO1 L0A L0B L0C"));
     uses->matmul_object |= is(name, "Matmul") && is(name + 1, "<");
     uses->cross_core |=
         is_one_of(name, "SyncAll CrossCoreSetFlag CrossCoreWaitFlag ffts_cross_core_sync wait_flag_dev");

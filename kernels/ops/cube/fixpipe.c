@@ -150,7 +150,8 @@ static struct operand scales_in_table(const struct core *core, uint64_t columns)
     return local_operand("quantPre", ACCESS_READ, acsim_local_at(ACSIM_FB, (void *)offset), columns * SCALE_SIZE);
 }
 
-/* Scales in L1 pass through the start of FB. If they do not all fit, the columns leave in bands that take half of it. */
+/* Scales in L1 pass through the start of FB. If they do not all fit, the columns leave in bands that take half of it.
+ */
 static void store_in_bands(struct core *core, struct job job, struct operand dst, acsim_local src, acsim_local scales)
 {
     require_in(core, "cbufWorkspace", scales, ACSIM_L1);

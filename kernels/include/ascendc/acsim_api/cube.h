@@ -101,6 +101,14 @@ ACSIM_FORWARD void LoadData(const LocalTensor<T> &dst, const GlobalTensor<T> &sr
                      {p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, p.addrMode && to.memory == ACSIM_L1, 0});
 }
 
+template <class T, template <class> class Src, class Params,
+          acsim::require<std::is_same_v<Params, LoadData2DParamsV2>> = 0>
+ACSIM_FORWARD void LoadData(const LocalTensor<T> &, const Src<T> &, const Params &)
+{
+    acsim::require_cube<T>();
+    acsim_unsupported("LoadData with LoadData2DParamsV2, which only dav-3510 has");
+}
+
 template <class T>
 ACSIM_FORWARD void LoadDataWithTranspose(const LocalTensor<T> &dst, const LocalTensor<T> &src,
                                          const LoadData2dTransposeParams &p)

@@ -35,6 +35,16 @@ struct LoadData2DParams {
 };
 using LoadData2dParams = LoadData2DParams;
 
+// For dav-3510. Programs for both chips name it in code that dav-2201 never runs.
+struct LoadData2DParamsV2 {
+    uint32_t mStartPosition = 0, kStartPosition = 0;
+    uint16_t mStep = 0, kStep = 0;
+    int32_t srcStride = 0;
+    uint16_t dstStride = 0;
+    bool ifTranspose = false;
+    uint8_t sid = 0;
+};
+
 struct LoadData2dTransposeParams {
     uint32_t startIndex = 0, repeatTimes = 0, srcStride = 0, dstGap = 0, dstFracGap = 0;
     uint8_t addrMode = 0;
