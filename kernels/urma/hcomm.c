@@ -1,4 +1,5 @@
 /* Hcomm calls of kernels on one channel. They never follow a payload's address: that is the engine's job. */
+#include "ops/simd/stream.h"
 #include "urma/port.h"
 
 #include <inttypes.h>
@@ -41,6 +42,9 @@ static void check_notify_region(const struct urma_port *port, const struct acsim
 
 static int32_t post(struct core *core, acsim_hcomm *hcomm, uint64_t channel, const struct urma_request *request)
 {
+    /* The peer is probably polling that line, and fetching it takes longer than all the rest. */
+    if (request->opcode == URMA_WRITE_WITH_NOTIFY && request->flags & ACSIM_HCOMM_COMMIT)
+        claim_line(request->notify);
     struct urma_port port;
     open_port(&port, core, hcomm, channel);
     uint64_t size = urma_request_size(request);

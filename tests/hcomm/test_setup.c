@@ -330,14 +330,14 @@ Test(setup, engine_contexts_are_kept_by_tag_and_engine)
     expect_silence(run_ranks(1, use_contexts, 0));
 }
 
-static HcclResult acquire_first(struct place *place)
-{
-    return HcclChannelAcquire(place->comm, COMM_ENGINE_AIV, place->descs, 1, place->reach.channels);
-}
+/* A macro, since findings at one line are merged. */
+#define ACQUIRE_FIRST(place)                                                                                           \
+    HcclChannelAcquire((place)->comm, COMM_ENGINE_AIV, (place)->descs, 1, (place)->reach.channels)
 
-static void *acquire_in_thread(void *place)
+static void *acquire_in_thread(void *argument)
 {
-    while (acquire_first(place) == HCCL_E_AGAIN) {
+    struct place *place = argument;
+    while (ACQUIRE_FIRST(place) == HCCL_E_AGAIN) {
     }
     return NULL;
 }
@@ -347,13 +347,13 @@ static void make_mistakes(struct place *place)
     HcclMemHandle unused;
     REQUIRE(HcclCommMemReg(place->comm, "words", &place->memory, &unused) == HCCL_E_PARA);
     REQUIRE(HcclCommMemReg(place->comm, "host", &(CommMem){COMM_MEM_TYPE_DEVICE, place, 8}, &unused) == HCCL_E_PARA);
-    REQUIRE(acquire_first(place) == HCCL_E_PARA);
+    REQUIRE(ACQUIRE_FIRST(place) == HCCL_E_PARA);
     describe_channels(place, COMM_PROTOCOL_UB_CTP);
     place->descs[0].channelProtocol = COMM_PROTOCOL_ROCE;
-    REQUIRE(acquire_first(place) == HCCL_E_NOT_SUPPORT);
+    REQUIRE(ACQUIRE_FIRST(place) == HCCL_E_NOT_SUPPORT);
     describe_channels(place, COMM_PROTOCOL_UB_CTP);
     place->descs[0].memHandleNum = place->rank;
-    REQUIRE(acquire_first(place) == HCCL_E_PARA);
+    REQUIRE(ACQUIRE_FIRST(place) == HCCL_E_PARA);
 
     describe_channels(place, COMM_PROTOCOL_UB_CTP);
     pthread_t thread;
@@ -363,7 +363,7 @@ static void make_mistakes(struct place *place)
             sched_yield();
     }
     meet(place);
-    GOOD(place->rank == 0 ? pthread_join(thread, NULL) : (int)acquire_first(place));
+    GOOD(place->rank == 0 ? pthread_join(thread, NULL) : (int)ACQUIRE_FIRST(place));
     meet(place);
 }
 
@@ -383,7 +383,7 @@ static void acquire_round_the_ring(struct place *place)
 {
     describe_channels(place, COMM_PROTOCOL_UB_CTP);
     place->descs[0].remoteRank = (place->rank + 1) % place->size;
-    REQUIRE(acquire_first(place) != HCCL_SUCCESS);
+    REQUIRE(ACQUIRE_FIRST(place) != HCCL_SUCCESS);
 }
 
 Test(setup, a_cycle_of_acquires_is_named)

@@ -27,6 +27,12 @@ static inline void stream_fence(void)
 {
     _mm_sfence();
 }
+
+/* Takes a line from the processor that has it, ahead of a store. Any address will do. */
+static inline void claim_line(uint64_t address)
+{
+    __asm__("prefetchw (%0)" : : "r"(address));
+}
 #else
 /* Arm cores notice a run of whole-line stores and stop allocating by themselves. */
 static inline void stream_line(uint8_t *aligned_dst, const uint8_t *src)
@@ -35,6 +41,11 @@ static inline void stream_line(uint8_t *aligned_dst, const uint8_t *src)
 }
 
 static inline void stream_fence(void) {}
+
+static inline void claim_line(uint64_t address)
+{
+    __builtin_prefetch((const void *)address, 1);
+}
 #endif
 
 #endif
