@@ -21,8 +21,8 @@ subdir('support')
 # Each folder appends to these. An entry has a 'name', 'sources' and 'dependencies', and may have compiler 'args'.
 suites = []
 benches = []
-foreach folder : ['core', 'pipes', 'move', 'reduce', 'cube', 'vector', 'library', 'toolchain', 'service', 'acl', 'hccl',
-    'hcomm']
+foreach folder : ['core', 'check', 'pipes', 'move', 'reduce', 'cube', 'vector', 'library', 'toolchain', 'service', 'acl',
+    'hccl', 'hcomm']
   subdir(folder)
 endforeach
 

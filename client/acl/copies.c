@@ -116,7 +116,8 @@ static acsim_status queue_copy(acsim_stream *stream, const struct acl_task *task
 {
     const struct copy *copy = task->args;
     if (copy->height > 1)
-        return acsim_launch(stream, &(acsim_kernel){"a 2D copy", rows_kernel, copy, sizeof *copy, 1});
+        return acsim_launch(
+            stream, &(acsim_kernel){"a 2D copy", rows_kernel, copy, sizeof *copy, 1, .pointers_observed = true});
     switch (direction_of(copy->dst, copy->src)) {
     case ACL_MEMCPY_HOST_TO_DEVICE:
         return acsim_write_async(stream, (acsim_addr)copy->dst, copy->src, copy->width);
@@ -132,7 +133,8 @@ static acsim_status queue_fill(acsim_stream *stream, const struct acl_task *task
     const struct fill *fill = task->args;
     if (is_device_byte_fill(fill))
         return acsim_fill_async(stream, (acsim_addr)fill->dst, fill->pattern, fill->size);
-    return acsim_launch(stream, &(acsim_kernel){"a fill", fill_kernel, fill, sizeof *fill, 1});
+    return acsim_launch(stream,
+                        &(acsim_kernel){"a fill", fill_kernel, fill, sizeof *fill, 1, .pointers_observed = true});
 }
 
 /* A program may reuse pageable memory as soon as the call returns, so work on it is finished by then. */

@@ -1,4 +1,6 @@
 /* Device memory, and the host memory that stands for pinned pages. */
+#include "check/checker.h"
+#include "core/core.h"
 #include "state.h"
 
 #include <inttypes.h>
@@ -136,6 +138,8 @@ static aclError allocate_device(void **devPtr, size_t size, const aclrtMallocCon
         ACL_TRY(device_find_open(device_id, &device));
     }
     ACL_TRY(acl_result(acsim_malloc(device, size, &address)));
+    struct host_call call = host_current_call();
+    check_track_undefined(address, size, (struct api_call){call.name, call.return_address});
     *devPtr = (void *)address;
     return ACL_SUCCESS;
 }

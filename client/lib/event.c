@@ -1,3 +1,4 @@
+#include "check/checker.h"
 #include "lib/stream.h"
 
 acsim_status acsim_event_create(acsim_device *device, acsim_event **event)
@@ -14,6 +15,7 @@ acsim_status acsim_event_create(acsim_device *device, acsim_event **event)
 acsim_status acsim_event_destroy(acsim_event *event)
 {
     HOST_ENTER();
+    check_event_destroyed((uintptr_t)event);
     return object_destroy("event", event);
 }
 
@@ -35,6 +37,9 @@ acsim_status acsim_stream_wait(acsim_stream *stream, acsim_event *event)
 acsim_status acsim_event_synchronize(acsim_event *event, uint32_t timeout_ms, uint64_t *reached_ns)
 {
     HOST_ENTER();
-    return ask(with_timeout(NAMED(REQUEST(EVENT_SYNCHRONIZE, event_synchronize, PB_HANDLE(event))), timeout_ms),
-               reached_ns);
+    acsim_status status = ask(
+        with_timeout(NAMED(REQUEST(EVENT_SYNCHRONIZE, event_synchronize, PB_HANDLE(event))), timeout_ms), reached_ns);
+    if (status != ACSIM_ERR_TIMEOUT)
+        check_event_synchronized((uintptr_t)event);
+    return status;
 }

@@ -1,8 +1,17 @@
 /* Allocating and copying. Bytes move through this process's own mapping, never through the socket. */
 #include "builtin/transfer.h"
+#include "check/checker.h"
+#include "core/core.h"
 #include "lib/mapping.h"
 #include "lib/objects.h"
 #include "lib/origins.h"
+#include "lib/stream.h"
+
+static struct api_call users_call(void)
+{
+    struct host_call call = host_current_call();
+    return (struct api_call){call.name, call.return_address};
+}
 
 acsim_status acsim_malloc(acsim_device *device, size_t size, acsim_addr *address)
 {
@@ -18,6 +27,7 @@ acsim_status acsim_malloc(acsim_device *device, size_t size, acsim_addr *address
         return fail(ACSIM_ERR_NO_MEMORY, "this process cannot map another allocation (see sysctl vm.max_map_count)");
     }
     origin_allocated(granted, size);
+    check_allocated(granted, size);
     *address = granted;
     return ACSIM_OK;
 }
@@ -26,6 +36,11 @@ acsim_status acsim_free(acsim_addr address)
 {
     HOST_ENTER();
     origin_freed(address, host_current_call().return_address);
+    struct gm_range range;
+    if (mapping_find(address, &range) && range.base == address && checker_if_enabled()) {
+        streams_wait_for_users(&range);
+        check_freeing(address, range.size, users_call());
+    }
     return ask(REQUEST(FREE, free, PB_ADDRESS(address)), NULL);
 }
 
@@ -98,9 +113,12 @@ static acsim_status check_transfer(const struct transfer *transfer)
 static acsim_status transfer_now(struct transfer transfer)
 {
     acsim_status status = check_transfer(&transfer);
-    if (status == ACSIM_OK)
-        transfer_bytes(&transfer, 0, transfer.size);
-    return status;
+    if (status != ACSIM_OK)
+        return status;
+    check_host_copy(transfer_writes_device(&transfer) ? transfer.dst : 0,
+                    transfer_reads_device(&transfer) ? transfer.src : 0, transfer.size, users_call());
+    transfer_bytes(&transfer, 0, transfer.size);
+    return ACSIM_OK;
 }
 
 static acsim_status transfer_on(acsim_stream *stream, struct transfer transfer)
@@ -110,7 +128,8 @@ static acsim_status transfer_on(acsim_stream *stream, struct transfer transfer)
         return status;
     return acsim_launch(stream,
                         &(acsim_kernel){transfer.kind == TRANSFER_FILL ? "a fill" : "a copy", transfer_kernel,
-                                        &transfer, sizeof transfer, transfer_blocks(&transfer, ACSIM_MAX_BLOCKS)});
+                                        &transfer, sizeof transfer, transfer_blocks(&transfer, ACSIM_MAX_BLOCKS),
+                                        .pointers_observed = true});
 }
 
 acsim_status acsim_write(acsim_addr dst, const void *src, size_t size)

@@ -7,16 +7,19 @@
 #include "urma/watch.h"
 
 #include <stdio.h>
+#include <unistd.h>
 #include <utlist.h>
 
 /* A device's queue is bounded too: a host that has run this far ahead, twice over, waits. */
 enum { QUEUE_CHECK_INTERVAL = 8192, ARGS_ALIGNMENT = 64, STALL_NS = 100000000 };
+enum { LONGEST_WAIT_FOR_USERS_NS = 1000000000 };
 
 struct queued_launch {
     acsim_kernel kernel;
     const void *submitted_at;
     void (*host_function)(const void *args); /* NULL for a kernel */
     bool awaits_dispatch;
+    struct launch_order order;
     struct queued_launch *prev, *next;
     char args[];
 };
@@ -30,6 +33,7 @@ struct stream {
     struct queued_launch *queue;
     atomic_bool idle; /* the queue is empty */
     struct launch launch;
+    struct stream_order order;
     bool running;
     Acsim__Stall__Kind stall;
     struct stream *prev, *next; /* while running */
@@ -49,13 +53,20 @@ struct stream {
 
 static struct stream *running_streams;
 
+static void retire(struct queued_launch *queued)
+{
+    check_launch_retired(&queued->order);
+    free(queued);
+}
+
 static void release(struct stream *stream)
 {
     if (--stream->references > 0)
         return;
     struct queued_launch *queued, *next;
     DL_FOREACH_SAFE(stream->queue, queued, next)
-        free(queued);
+        retire(queued);
+    check_stream_destroyed(&stream->order);
     free(stream);
 }
 
@@ -113,7 +124,7 @@ static void pop_head(struct stream *stream)
 {
     struct queued_launch *head = stream->queue;
     DL_DELETE(stream->queue, head);
-    free(head);
+    retire(head);
     bool awaited = stream->daemon_has_tasks || stream->listeners || stream->stall;
     stream->stall = ACSIM__STALL__KIND__KIND_NONE;
     connection_notify(REQUEST(LAUNCH_DONE, launch_done, PB_HANDLE(stream->object.handle)),
@@ -134,6 +145,8 @@ static void advance(struct stream *stream)
         stream->launch = (struct launch){.kernel = stream->queue->kernel,
                                          .soc = stream->soc,
                                          .device = stream->device,
+                                         .observer = checker_if_enabled(),
+                                         .order = stream->queue->order,
                                          .context = stream,
                                          .submitted_at = stream->queue->submitted_at,
                                          .finished = on_launch_finished};
@@ -259,6 +272,8 @@ acsim_status stream_synchronize(struct stream *stream, uint32_t timeout_ms)
         if (status == ACSIM_OK && submitted == stream->submitted)
             stream->daemon_has_tasks = stream->last_is_daemons = false;
     }
+    if (status != ACSIM_ERR_TIMEOUT)
+        check_stream_synchronized(&stream->order);
     if (stream->failure != ACSIM_OK && status != ACSIM_ERR_TIMEOUT && status != ACSIM_ERR_DAEMON) {
         status = fail(stream->failure, "%s", stream->failure_text);
         stream->failure = ACSIM_OK;
@@ -277,12 +292,25 @@ static void limit_queue(struct stream *stream)
     release(stream);
 }
 
+static void order_task(struct stream *stream, const Acsim__Request *request)
+{
+    if (request->body_case == ACSIM__REQUEST__BODY_EVENT_RECORD) {
+        check_event_recorded(request->event_record->event, &stream->order);
+    } else if (request->body_case == ACSIM__REQUEST__BODY_EVENT_WAIT) {
+        check_event_awaited(request->event_wait->event, &stream->order);
+    } else {
+        check_memory_written_unseen(false);
+        stream->order.waits_unseen |= request->body_case != ACSIM__REQUEST__BODY_LAUNCH;
+    }
+}
+
 acsim_status stream_queue_in_daemon(acsim_stream *handle, Acsim__Request *request, bool checked)
 {
     struct stream *stream;
     acsim_status status = object_enter(&stream_type, handle, &stream);
     if (status != ACSIM_OK)
         return status;
+    order_task(stream, request);
     stream->daemon_has_tasks = stream->last_is_daemons = true;
     stream->submitted++; /* before the lock is let go, so that no synchronisation takes the stream for empty */
     stream->references++;
@@ -347,6 +375,8 @@ static acsim_status queue_launch(acsim_stream *handle, const acsim_kernel *kerne
         return status;
     }
 
+    queued->order = check_launch_queued(&stream->order);
+    stream->order.waits_unseen = host_function != NULL;
     queued->awaits_dispatch = stream->last_is_daemons;
     stream->last_is_daemons = false;
     stream->idle = false;
@@ -375,6 +405,7 @@ static void run_host_function(const void *args)
     const struct queued_launch *queued = ((struct stream *)core->launch->context)->queue;
     host_enter(queued->kernel.name, queued->submitted_at);
     current_core = NULL;
+    check_host_waited_unseen();
     queued->host_function(args);
     current_core = core;
 }
@@ -384,7 +415,9 @@ acsim_status acsim_call_async(acsim_stream *stream, void (*function)(const void 
 {
     HOST_ENTER();
     REQUIRE_POINTER(function);
-    return queue_launch(stream, &(acsim_kernel){"a host function", run_host_function, args, args_size, 1}, function);
+    return queue_launch(
+        stream, &(acsim_kernel){"a host function", run_host_function, args, args_size, 1, .pointers_observed = true},
+        function);
 }
 
 acsim_status stream_wait_for_work(acsim_stream *handle)
@@ -402,6 +435,38 @@ acsim_status stream_wait_for_work(acsim_stream *handle)
     release(stream);
     connection_leave();
     return status;
+}
+
+static bool names_memory(const acsim_kernel *kernel, const struct gm_range *range)
+{
+    for (size_t at = 0; at + sizeof(uint64_t) <= kernel->args_size; at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, (const char *)kernel->args + at, sizeof word);
+        if (word - range->base < range->size)
+            return true;
+    }
+    return false;
+}
+
+static bool has_launch_on(const struct gm_range *range)
+{
+    struct stream *stream;
+    struct queued_launch *queued;
+    bool found = false;
+    if (!connection_lock())
+        return false;
+    DL_FOREACH(running_streams, stream)
+        for (queued = stream->queue; queued && !found; queued = queued->next)
+            found = !queued->host_function && names_memory(&queued->kernel, range);
+    connection_leave();
+    return found;
+}
+
+void streams_wait_for_users(const struct gm_range *range)
+{
+    uint64_t deadline = monotonic_ns() + LONGEST_WAIT_FOR_USERS_NS;
+    while (has_launch_on(range) && monotonic_ns() < deadline)
+        usleep(100);
 }
 
 acsim_status stream_stop_on_failure(acsim_stream *handle, bool stop)

@@ -4,6 +4,7 @@
 
 #include "lib/objects.h"
 
+struct gm_range;
 struct stream;
 
 extern const struct object_type stream_type;
@@ -22,6 +23,10 @@ acsim_status stream_wait_for_work(acsim_stream *handle);
 acsim_status stream_stop_on_failure(acsim_stream *handle, bool stop);
 /* From now on the stream's failures count as those of `heir`, while that exists. */
 acsim_status stream_pass_failures(acsim_stream *handle, acsim_stream *heir);
+
+/* Takes the lock. Gives the launches that have a pointer into the range among their arguments a second to end, so that
+ * freeing it too early is reported the same way however far they had come. */
+void streams_wait_for_users(const struct gm_range *range);
 
 /* What acsimd says. */
 void stream_dispatch(uint64_t handle);

@@ -22,12 +22,12 @@ uint32_t transfer_blocks(const struct transfer *transfer, uint32_t limit)
     return transfer->size / BYTES_PER_BLOCK < limit ? transfer->size / BYTES_PER_BLOCK + 1 : limit;
 }
 
-static bool writes_device(const struct transfer *transfer)
+bool transfer_writes_device(const struct transfer *transfer)
 {
     return transfer->kind != TRANSFER_TO_HOST;
 }
 
-static bool reads_device(const struct transfer *transfer)
+bool transfer_reads_device(const struct transfer *transfer)
 {
     return transfer->kind == TRANSFER_TO_HOST || transfer->kind == TRANSFER_ON_DEVICE;
 }
@@ -35,10 +35,10 @@ static bool reads_device(const struct transfer *transfer)
 static void issue(struct core *core, const struct transfer *transfer, uint64_t offset, uint64_t size)
 {
     struct operand operands[2];
-    struct operation operation = {.pipe = ACSIM_PIPE_MTE3, .flow = FLOW_COPY, .operands = operands};
-    if (writes_device(transfer))
+    struct operation operation = {.pipe = ACSIM_PIPE_MTE3, .flow = FLOW_TRANSFER, .operands = operands};
+    if (transfer_writes_device(transfer))
         operands[operation.operand_count++] = gm_operand("dst", ACCESS_WRITE, (void *)(transfer->dst + offset), size);
-    if (reads_device(transfer))
+    if (transfer_reads_device(transfer))
         operands[operation.operand_count++] = gm_operand("src", ACCESS_READ, (void *)(transfer->src + offset), size);
     core_issue(core, &operation);
 }
@@ -48,9 +48,9 @@ void transfer_kernel(const void *args)
     const struct transfer *transfer = args;
     struct core *core = core_current();
     /* A piece that starts in another allocation would pass for a good one. */
-    if (writes_device(transfer))
+    if (transfer_writes_device(transfer))
         checked_span(core, "dst", transfer->dst, transfer->size, 1);
-    if (reads_device(transfer))
+    if (transfer_reads_device(transfer))
         checked_span(core, "src", transfer->src, transfer->size, 1);
 
     uint64_t share = (transfer->size / acsim_block_num / PIECE_ALIGNMENT + 1) * PIECE_ALIGNMENT;

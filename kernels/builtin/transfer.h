@@ -20,6 +20,9 @@ void transfer_bytes(const struct transfer *transfer, uint64_t offset, uint64_t s
 void transfer_kernel(const void *transfer);
 uint32_t transfer_blocks(const struct transfer *transfer, uint32_t limit);
 
+bool transfer_writes_device(const struct transfer *transfer);
+bool transfer_reads_device(const struct transfer *transfer);
+
 extern const struct builtin_kernel builtin_copy, builtin_fill;
 
 #endif

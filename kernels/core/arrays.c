@@ -29,6 +29,7 @@ static void *place(struct core *core, acsim_memory memory, const void *site, uin
     uint32_t alignment = memory == ACSIM_L0A || memory == ACSIM_L0B || memory == ACSIM_L0C ? FRACTAL_SIZE : BLOCK_SIZE;
     uint32_t offset = (first_free_byte(core, memory) + alignment - 1) / alignment * alignment;
     arrays->end[memory] = offset + core_add_buffer(core, memory, offset, (size + BLOCK_SIZE - 1) & -BLOCK_SIZE).size;
+    core->pointers_taken |= 1U << memory;
     arrays->placed[arrays->count].site = site;
     return arrays->placed[arrays->count++].start = core->memory[memory] + offset;
 }

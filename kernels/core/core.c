@@ -27,6 +27,7 @@ struct core *core_create(void)
 void core_destroy(struct core *core)
 {
     local_memory_unmap(core);
+    core_model_destroy(core->model);
     free(core->cube_scratch);
     free(core);
 }
@@ -102,7 +103,10 @@ struct core *core_create_implicit(void)
     launch->any_memory_is_gm = launch->implicit = true;
     launch->core_count = launch->started = launch->running = 1;
     launch->cores = core;
+    launch->observer = checker_if_enabled();
     core_assign(core, launch, 0);
+    if (launch->observer)
+        launch->observer->core_begin(core);
 
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_implicit_core_key);

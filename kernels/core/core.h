@@ -22,6 +22,8 @@ struct local_buffer {
     uint32_t size;
     acsim_memory memory;
     const void *allocated_at; /* a return address */
+    const void *freed_at;     /* while its queue has it back */
+    bool aliased;             /* allocated more than once, so that another owner may still hold it */
 };
 
 /* The API call that a core is in, or was in last. */
@@ -39,6 +41,8 @@ struct core {
     uint32_t sub_block;
     acsim_core_kind kind; /* as launched; instructions ask core_kind() */
     struct api_call call;
+    uint64_t calls;           /* made so far */
+    struct core_model *model; /* the checker's */
     uint8_t *memory[ACSIM_MEMORY_COUNT];
     struct cube_scratch *cube_scratch;
 
@@ -58,6 +62,7 @@ struct core {
         uint64_t touched_channel; /* its memory was accessed directly, so a doorbell may have been stored */
         const char *pointer_call; /* the name that the next call goes by */
         struct cause *last_cause; /* of its latest finding */
+        uint32_t pointers_taken;  /* a bit for each memory that the kernel has got a real pointer into */
         void *observer_state;
     };
 
@@ -82,6 +87,7 @@ static inline struct core *core_enter(const char *name, const void *return_addre
     const char *pointer_call = core->pointer_call;
     core->call = (struct api_call){pointer_call ? pointer_call : name, return_address, pointer_call != NULL};
     core->pointer_call = NULL;
+    core->calls++;
     return core;
 }
 

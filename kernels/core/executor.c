@@ -137,10 +137,17 @@ static bool take_core(struct core *core)
     return true;
 }
 
+static void end_observation(struct launch *launch)
+{
+    if (launch->observer && launch->observer->launch_end)
+        launch->observer->launch_end(launch);
+}
+
 static void finish_launch(struct launch *launch)
 {
     DL_DELETE(pool.launches, launch);
     pthread_mutex_unlock(&pool.lock);
+    end_observation(launch);
     launch_end_findings(launch);
     pipes_launch_end(launch);
     urma_launch_end(launch);
@@ -315,6 +322,8 @@ bool executor_submit(struct launch *launch)
     acsim_kernel_type type = launch->kernel.type;
     launch->core_count =
         launch->kernel.blocks * (kernel_cube_cores_per_block(type) + kernel_vector_cores_per_block(type));
+    if (launch->observer && launch->observer->launch_begin)
+        launch->observer->launch_begin(launch);
 
     pthread_mutex_lock(&pool.lock);
     if (!pool.cpus)
@@ -325,6 +334,8 @@ bool executor_submit(struct launch *launch)
     if (!accepted)
         DL_DELETE(pool.launches, launch);
     pthread_mutex_unlock(&pool.lock);
+    if (!accepted)
+        end_observation(launch);
     return accepted;
 }
 

@@ -2,6 +2,7 @@
 #ifndef CORE_LAUNCH_H
 #define CORE_LAUNCH_H
 
+#include "check/checker.h"
 #include "core/host.h"
 #include "core/operation.h"
 #include "core/pipes/state.h"
@@ -18,14 +19,16 @@ struct launch {
     void *context;                   /* for device_host */
     const void *submitted_at;        /* a return address; may be NULL */
     uint64_t number;                 /* for reports: among the kernels of its stream, from 1; or 0 */
+    struct launch_order order;       /* may be left zero */
     bool any_memory_is_gm;
     /* Called once, on an executor thread, which does not touch the launch again. */
     void (*finished)(struct launch *launch);
 
     /* The rest starts zeroed. */
     struct cross_core_state cross_core;
-    atomic_bool failed;   /* an error was reported */
-    atomic_bool stopping; /* cores leave at their next wait */
+    struct launch_model *model; /* the checker's */
+    atomic_bool failed;         /* an error was reported */
+    atomic_bool stopping;       /* cores leave at their next wait */
     atomic_bool has_findings;
     atomic_bool lost_core; /* one was stopped by an error, and others may wait for it in vain */
     bool cut_short;        /* stopped while cores were still at work */

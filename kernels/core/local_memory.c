@@ -83,9 +83,10 @@ acsim_local core_add_buffer(struct core *core, acsim_memory memory, uint64_t off
     /* Past the table's end a view is held to its memory alone, like one placed by hand. */
     if (id > CORE_MAX_BUFFERS)
         return (acsim_local){offset, size, 0, memory};
-    if (id > core->buffer_count)
+    bool aliased = id <= core->buffer_count;
+    if (!aliased)
         core->buffer_count = id;
-    core->buffers[id] = (struct local_buffer){offset, size, memory, core->call.return_address};
+    core->buffers[id] = (struct local_buffer){offset, size, memory, core->call.return_address, .aliased = aliased};
     return (acsim_local){offset, size, id, memory};
 }
 
@@ -93,7 +94,9 @@ void *acsim_local_pointer(acsim_local view)
 {
     if (view.memory == ACSIM_GM || view.memory >= ACSIM_MEMORY_COUNT)
         return NULL;
-    return core_current()->memory[view.memory] + view.offset;
+    struct core *core = core_current();
+    core->pointers_taken |= 1U << view.memory;
+    return core->memory[view.memory] + view.offset;
 }
 
 acsim_local acsim_local_at(acsim_memory memory, const volatile void *pointer)
@@ -106,5 +109,6 @@ acsim_local acsim_local_at(acsim_memory memory, const volatile void *pointer)
     if (offset > capacity)
         core_fail(CORE_ENTER("on-chip pointer"), FINDING_LOCAL_OVERFLOW, "it does not point into this core's %s",
                   memory_name(memory));
+    core->pointers_taken |= 1U << memory;
     return (acsim_local){offset, capacity - offset, 0, memory};
 }

@@ -7,6 +7,7 @@
 #include <acsim/core.h>
 
 struct core;
+struct launch;
 
 /* Which bytes of an operand are touched, from its start: `runs` runs of `run_size` bytes make a repeat, and there are
  * `repeats` of those. Strides are bytes from start to start. A count of 0 means 1, so a contiguous operand needs only
@@ -20,16 +21,19 @@ struct footprint {
     uint64_t byte_limit;       /* if not 0, the pattern ends after this many bytes, taken in order */
     const uint64_t *lane_mask; /* if set, bit i says whether lane i of each repeat is touched */
     uint32_t lane_bits;        /* element width; needed with a mask and for FLOW_LANES */
+    uint32_t group_size;       /* for FLOW_REPEATS: the bytes that stand for one result, if a repeat has several */
 };
 
 enum access {
     ACCESS_READ = 1,
     ACCESS_WRITE = 2,
     ACCESS_UPDATE = ACCESS_READ | ACCESS_WRITE,
-    ACCESS_ATOMIC = 4,   /* with the above: indivisible per element */
-    ACCESS_UNCACHED = 8, /* with the above: a scalar access that bypasses the data cache */
-    ACCESS_SCRATCH = 16, /* with ACCESS_WRITE: a temporary, left holding nothing of use */
-    ACCESS_CONTROL = 32, /* with ACCESS_READ: offsets or a selection mask, which steer and do not flow */
+    ACCESS_ATOMIC = 4,     /* with the above: indivisible per element */
+    ACCESS_UNCACHED = 8,   /* with the above: a scalar access that bypasses the data cache */
+    ACCESS_SCRATCH = 16,   /* with ACCESS_WRITE: a temporary, left holding nothing of use */
+    ACCESS_CONTROL = 32,   /* with ACCESS_READ: offsets or a selection mask, which steer and do not flow */
+    ACCESS_REFERENCE = 64, /* with ACCESS_READ: the caller may go on to store there */
+    ACCESS_SIGNALS = 128,  /* words through which cores synchronise; SYNC_RELEASE and SYNC_ACQUIRE say how */
 };
 
 struct operand {
@@ -43,13 +47,15 @@ struct operand {
 
 /* How written bytes depend on read ones. */
 enum flow {
-    FLOW_MIXED,   /* any written byte may depend on any read byte */
-    FLOW_COPY,    /* byte i of the first written operand is byte i of the first read one; other writes are constants */
-    FLOW_LANES,   /* lane i depends on lane i of each source */
-    FLOW_REPEATS, /* what a repeat writes depends on what that repeat reads */
-    FLOW_SHUFFLE, /* elements move unchanged, to places that depend on the instruction */
-    FLOW_PADDED,  /* operands are fractals with padding, so only one that is undefined throughout spoils the result */
-    FLOW_CONSUME, /* the bytes leave the memories: a scalar load, a print */
+    FLOW_MIXED,    /* any written byte may depend on any read byte */
+    FLOW_COPY,     /* byte i of the first written operand is byte i of the first read one; other writes are constants */
+    FLOW_LANES,    /* lane i depends on lane i of each source */
+    FLOW_REPEATS,  /* what a repeat writes depends on what that repeat reads */
+    FLOW_SHUFFLE,  /* elements move unchanged, to places that depend on the instruction */
+    FLOW_PADDED,   /* operands are fractals with padding, so only one that is undefined throughout spoils the result */
+    FLOW_SELECT,   /* lane i is lane i of one of the sources */
+    FLOW_TRANSFER, /* a copy or a fill that the host has queued; the side in host memory has no operand */
+    FLOW_CONSUME,  /* the bytes leave the memories: a scalar load, a print */
 };
 
 enum { OPERATION_MAX_OPERANDS = 6 };
@@ -100,6 +106,9 @@ struct observer {
     void (*operation)(struct core *core, const struct operation *operation);
     void (*sync)(struct core *core, const struct sync_event *event);
     void (*core_end)(struct core *core);
+    /* Before a launch's first core and after its last. They may be NULL, and an implicit core gets neither. */
+    void (*launch_begin)(struct launch *launch);
+    void (*launch_end)(struct launch *launch);
 };
 
 /* Bytes [first, end) from an operand's start enclose all that it touches. */

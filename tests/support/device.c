@@ -83,7 +83,8 @@ struct run_result run_kernel(void (*entry)(const void *args), const void *args, 
 {
     struct run run = {.result.class_name = ""};
     run.launch = (struct launch){
-        .kernel = {"test kernel", entry, args, 0, options.blocks ? options.blocks : 1, options.type},
+        .kernel = {"test kernel", entry, args, 0, options.blocks ? options.blocks : 1, options.type,
+                   .manual_sync = options.manual_sync, .pointers_observed = options.pointers_observed},
         .soc = options.soc ? acsim_soc_find(options.soc) : acsim_soc_default(),
         .observer = options.observer,
         .context = &run,

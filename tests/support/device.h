@@ -13,6 +13,8 @@ struct run_options {
     acsim_kernel_type type;
     bool check_gm; /* only memory from test_gm_alloc is GM; by default any memory is */
     const struct observer *observer;
+    bool manual_sync;
+    bool pointers_observed;
 };
 
 struct run_result {

@@ -70,6 +70,8 @@ void acsim_kernel_call(acsim_kernel *kernel)
         if (current_core && current_core->launch->implicit)
             arrays_forget(current_core);
         kernel->entry(kernel->args);
+        if (current_core && current_core->launch->implicit)
+            core_sync(current_core, &(struct sync_event){.kind = SYNC_PIPE_BARRIER, .from = ACSIM_PIPE_ALL});
         return;
     }
     launch->taken = true;

@@ -81,8 +81,10 @@ static void open_tpipe(struct core *core, acsim_tpipe *pipe)
                   "another TPipe is alive, and both hand out the same memory; call its Destroy first");
     if (alone)
         release_all_ids(core);
-    if (alone && core->launch->implicit)
+    if (alone && core->launch->implicit) {
         core->buffer_count = 0;
+        pipe_barrier(core, ACSIM_PIPE_ALL); /* another kernel begins */
+    }
 
     pipe->pool = (acsim_pool){.slots = pipe->slots, .slot_capacity = ACSIM_TPIPE_BUFFERS};
     pipe->older = core->pipes.tpipe;

@@ -19,8 +19,7 @@ static const struct {
 } scalar_accesses[] = {
     [ACSIM_GET_VALUE] = {"GetValue", ACCESS_READ, FLOW_CONSUME},
     [ACSIM_SET_VALUE] = {"SetValue", ACCESS_WRITE, FLOW_MIXED},
-    /* It may be either. A read whose value goes nowhere is what cannot cause a false error. */
-    [ACSIM_REFERENCE] = {"operator()", ACCESS_READ, FLOW_MIXED},
+    [ACSIM_REFERENCE] = {"operator()", ACCESS_READ | ACCESS_REFERENCE, FLOW_MIXED},
 };
 
 void *acsim_local_element(acsim_local view, uint64_t index, uint32_t size, acsim_scalar_access access)

@@ -12,7 +12,7 @@ enum { GROUP_LINE_SIZE = 512, GROUP_WAITS_OFFSET = 64 };
 /* Checks that both workspaces hold `size` bytes. */
 static void claim_workspaces(struct core *core, int32_t *gm, acsim_local ub, uint64_t size)
 {
-    struct operand operands[] = {gm_operand("gmWorkspace", ACCESS_UPDATE | ACCESS_ATOMIC, gm, size),
+    struct operand operands[] = {gm_operand("gmWorkspace", ACCESS_UPDATE | ACCESS_SIGNALS, gm, size),
                                  local_operand("ubWorkspace", ACCESS_WRITE | ACCESS_SCRATCH, ub, size)};
     if ((uintptr_t)gm % sizeof *gm)
         core_fail(core, FINDING_MISALIGNED, "gmWorkspace is not aligned to 4 bytes");
@@ -237,7 +237,7 @@ static void group_step(struct core *core, const acsim_core_group *barrier, bool 
         core_fail(core, FINDING_MISALIGNED, "groupWorkspace is not aligned to %d bytes", GROUP_LINE_SIZE);
     uint64_t size = acsim_core_group_workspace_size(barrier) - GROUP_LINE_SIZE + GROUP_WAITS_OFFSET + BLOCK_SIZE;
     struct operand workspace[] = {
-        gm_operand("groupWorkspace", ACCESS_UPDATE | ACCESS_ATOMIC, barrier->workspace, size)};
+        gm_operand("groupWorkspace", ACCESS_UPDATE | ACCESS_SIGNALS, barrier->workspace, size)};
     CORE_ISSUE(core, ACSIM_PIPE_MTE3, FLOW_MIXED, workspace);
 
     int32_t *arrivals = (int32_t *)barrier->workspace, *waits = (int32_t *)(barrier->workspace + GROUP_WAITS_OFFSET);

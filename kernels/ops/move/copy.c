@@ -1,4 +1,5 @@
 /* DataCopy and DataCopyPad: bursts of bytes, with gaps and padding. */
+#include "check/checker.h"
 #include "ops/cube/cube.h"
 #include "ops/move/move.h"
 
@@ -111,6 +112,7 @@ static void copy_counted(struct core *core, struct operand *operands, uint32_t e
         copy(core, operands, NULL);
     if (size == wanted)
         return;
+    check_tail_lost(core, dst, size, wanted - size);
     if (dst->local.memory == ACSIM_GM)
         note_lost_tail(core, dst->data + size, ACCESS_WRITE, element_size, count);
     else if (src->local.memory == ACSIM_GM)

@@ -122,6 +122,8 @@ static void reduce_groups(struct core *core, acsim_lane_reduction reduction, acs
     struct operand operands[] = {packed_operand(&groups, "dst", ACCESS_WRITE, dst, size, (int64_t)dst_stride * unit),
                                  lanes_operand(&lanes, "src", ACCESS_READ, src, size * 8)};
     operands[DST].alignment = smaller(unit, BLOCK_SIZE);
+    operands[DST].footprint.group_size = size;
+    operands[SRC].footprint.group_size = group * size;
     ISSUE_VECTOR(core, FLOW_REPEATS, operands);
 
     bool one_run = dst_stride == 1 && !groups.has_gaps && groups.span == groups.per_repeat;

@@ -150,7 +150,7 @@ void acsim_reduce_all(acsim_lane_reduction reduction, acsim_dtype type, acsim_lo
         scratch_operand(core, tmp, needed, needed), local_operand("dst", ACCESS_WRITE, dst, size << with_index),
         lanes_operand(&lanes, "src", ACCESS_READ, (acsim_strided){src, 1, src_repeat_stride}, size * 8)};
     operands[DST].alignment = size;
-    ISSUE_VECTOR(core, FLOW_MIXED, operands);
+    ISSUE_VECTOR(core, FLOW_REPEATS, operands);
     check_range(core, "the number of repeats", lanes.repeats, 0, MOST_REPEATS);
 
     struct outcome outcome = size == 8 ? reduce_wide(reduction, type, operands[SRC].data, lanes_length(&lanes))

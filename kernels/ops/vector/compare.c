@@ -166,6 +166,7 @@ static void begin_select(struct instruction *instruction, struct core *core, acs
     require_type(core, type, SELECT_ON_2201, SELECT_ON_3510);
     instruction_begin(instruction, core, type, type, lanes);
     instruction->max_block_stride = MAX_STRIDE;
+    instruction->flow = FLOW_SELECT;
     instruction->dst = instruction_add_dst(instruction, "dst", ACCESS_WRITE, dst);
 }
 

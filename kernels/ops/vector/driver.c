@@ -19,6 +19,7 @@ void instruction_begin(struct instruction *instruction, struct core *core, acsim
     struct loop_source scalar = {(const uint8_t *)instruction->scalar, 0};
     /* Member by member: clearing the operands would cost as much as a short instruction. */
     instruction->core = core;
+    instruction->flow = FLOW_LANES;
     instruction->lanes = lanes_resolve(core, lanes, dst_bits > source_bits ? dst_bits : source_bits, MAX_REPEATS);
     instruction->args = (struct loop_args){.a = scalar,
                                            .b = scalar,
@@ -106,7 +107,7 @@ void instruction_add_scratch(struct instruction *instruction, uint64_t size)
 void instruction_issue(struct instruction *instruction)
 {
     core_issue(instruction->core, &(struct operation){.pipe = ACSIM_PIPE_V,
-                                                      .flow = FLOW_LANES,
+                                                      .flow = instruction->flow,
                                                       .operand_count = instruction->operand_count,
                                                       .operands = instruction->operands});
 }

@@ -14,6 +14,7 @@ enum { MAX_STRIDE = UINT8_MAX, MAX_WIDE_STRIDE = UINT16_MAX };
 
 struct instruction {
     struct core *core;
+    enum flow flow;
     struct lanes lanes;
     struct loop_args args;
     int32_t max_block_stride;

@@ -1,0 +1,166 @@
+/* The scalar unit's write-back cache, which is coherent with nothing. */
+#include "check/model/shared.h"
+#include "core/lifetime.h"
+
+#include <stdio.h>
+
+/* Twice what the cache holds. After loading that many, the older lines are taken to have been evicted. */
+enum { EVICTING_LINES = 1024 };
+
+static uint64_t line_start(uint64_t address)
+{
+    return address & -CACHE_LINE_SIZE;
+}
+
+static uint64_t line_end(uint64_t end)
+{
+    return line_start(end + CACHE_LINE_SIZE - 1);
+}
+
+static void report(struct core_model *model, const struct mark *access, const char *what, const struct mark *other,
+                   const char *other_did, const char *fix)
+{
+    struct core *core = model->core;
+    char message[256], note[192], name[CORE_NAME_SIZE];
+    snprintf(message, sizeof message, "%s: %s, %s", access->name, what, core_name(core, name));
+    snprintf(note, sizeof note, "%s %s", other->name, other_did);
+    struct finding_note notes[] = {{site_of_call(other->site), note}, {.text = fix}};
+    core_report(core, (struct api_call){access->name, access->site},
+                &(struct finding){.kind = FINDING_STALE_CACHE, .message = message, .notes = notes, .note_count = 2});
+}
+
+void cache_report_blind_poll(struct core_model *model, const struct mark *read, const struct mark *write)
+{
+    report(model, read, "polls its own cached copy of a word in GM, which never changes", write,
+           "writes that word on another core", "call DataCacheCleanAndInvalid in the loop, or use ReadGmByPassDCache");
+}
+
+static void load_lines(struct cache *cache, uint64_t first, uint64_t end)
+{
+    const struct span *loaded = spans_find(&cache->loaded, first, end);
+    if (loaded && loaded->first <= first && loaded->end >= end)
+        return;
+    cache->lines_loaded += (end - first) / CACHE_LINE_SIZE;
+    if (cache->lines_loaded > EVICTING_LINES) {
+        cache->lines_loaded = 0;
+        spans_clear(&cache->loaded);
+        spans_clear(&cache->stale);
+    }
+    spans_set(&cache->loaded, first, end, &(struct mark){0});
+}
+
+static void access_through(struct core_model *model, const struct run *run, enum kind kind, const struct mark *access)
+{
+    struct cache *cache = &model->cache;
+    uint64_t first = line_start(run->first), end = line_end(run->end);
+    const struct span *stale =
+        kind == KIND_READ ? spans_find(&cache->stale, run->first, run->end) : spans_find(&cache->stale, first, end);
+    if (stale)
+        report(model, access,
+               kind == KIND_READ
+                   ? "reads a cached copy of bytes that have since changed in GM"
+                   : "stores into a cached line that has since changed in GM, and will write it back whole",
+               &stale->mark, "changed them after this core had loaded their 64-byte line",
+               "call DataCacheCleanAndInvalid on the line after that write has finished");
+    load_lines(cache, first, end);
+    if (kind == KIND_READ)
+        return;
+    spans_set(&cache->dirty, run->first, run->end, access);
+    cache->newly_dirty = true;
+}
+
+static void access_past(struct core_model *model, const struct run *run, enum kind kind, const struct mark *access)
+{
+    struct cache *cache = &model->cache;
+    const struct span *dirty = kind == KIND_READ
+                                   ? spans_find(&cache->dirty, run->first, run->end)
+                                   : spans_find(&cache->dirty, line_start(run->first), line_end(run->end));
+    if (dirty)
+        report(model, access,
+               kind == KIND_READ ? "reads GM past a scalar store that is still in the cache"
+                                 : "writes into a 64-byte line that the scalar cache will write back whole",
+               &dirty->mark, "stored into that line", "call DataCacheCleanAndInvalid on the line between the two");
+    if (kind == KIND_READ)
+        return;
+    EACH_SPAN(line, &cache->loaded, run->first, run->end)
+        spans_set(&cache->stale, higher(run->first, line->first), lower(run->end, line->end), access);
+}
+
+void cache_access(struct core_model *model, const struct runs *runs, enum kind kind, const struct mark *access)
+{
+    /* A dump shows what the core itself would see. */
+    if (kind == KIND_READ && access->traits & TRAIT_UNCACHED && runs->end - runs->first > sizeof(uint64_t))
+        return;
+    EACH_RUN(run, runs) {
+        if (access->traits & TRAIT_CACHED)
+            access_through(model, run, kind, access);
+        else
+            access_past(model, run, kind, access);
+    }
+}
+
+/* A store gets its time when its line is written back. */
+void cache_flush(struct core_model *model, const void *address)
+{
+    struct cache *cache = &model->cache;
+    uint64_t first = line_start((uintptr_t)address), end = address ? first + CACHE_LINE_SIZE : UINT64_MAX;
+    struct launch_model *launch = model->core->launch->model;
+    if (!atomic_load_explicit(&launch->flushes, memory_order_relaxed))
+        launch->flushes = true;
+    EACH_SPAN(store, &cache->dirty, first, end) {
+        struct mark written_back = store->mark;
+        written_back.time = order_tick(model, LANE_DIRECT);
+        history_add(&model->history[ACSIM_GM], KIND_WRITE, higher(first, store->first), lower(end, store->end),
+                    &written_back);
+        model->unsettled++;
+        signals_end_streaks(model);
+    }
+    spans_erase(&cache->dirty, first, end);
+    spans_erase(&cache->loaded, first, end);
+    spans_erase(&cache->stale, first, end);
+    cache->last_read.end = model->signalling.last_granule = 0;
+}
+
+/* The line of a poll was loaded after the write that the poll has seen. */
+static void mark_stale(struct core_model *model, const struct span *lines, const struct spans *writes,
+                       const struct knowledge *learnt)
+{
+    const struct span *poll = &model->signalling.poll.read;
+    const struct knowledge *known = model->order.known[LANE_S].others;
+    EACH_SPAN(write, writes, lines->first, lines->end) {
+        uint64_t first = higher(lines->first, write->first), end = lower(lines->end, write->end);
+        if (write->mark.launch != model->launch || write->mark.actor == model->actor ||
+            knowledge_covers(known, &write->mark) || !knowledge_covers(learnt, &write->mark))
+            continue;
+        if (!poll->end || first >= line_end(poll->end) || end <= line_start(poll->first))
+            spans_set(&model->cache.stale, first, end, &write->mark);
+    }
+}
+
+void cache_learn(struct core_model *model, const struct knowledge *learnt)
+{
+    if (!model->cache.loaded.leaf_count)
+        return;
+    shared_lock();
+    for (enum kind kind = KIND_WRITE; kind <= KIND_ATOMIC; kind++) {
+        const struct layered *writes = &shared.accesses[kind];
+        EACH_SPAN(lines, &model->cache.loaded, 0, UINT64_MAX) {
+            if (!spans_find(&writes->any, lines->first, lines->end))
+                continue;
+            EACH_LAYER(layer, writes)
+                mark_stale(model, lines, &writes->layers[layer], learnt);
+        }
+    }
+    shared_unlock();
+}
+
+void cache_note_unflushed(struct core_model *model)
+{
+    if (!model->cache.newly_dirty)
+        return;
+    model->cache.newly_dirty = false;
+    shared_lock();
+    EACH_SPAN(store, &model->cache.dirty, 0, UINT64_MAX)
+        spans_set(&model->core->launch->model->unflushed, store->first, store->end, &store->mark);
+    shared_unlock();
+}

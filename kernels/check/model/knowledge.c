@@ -1,0 +1,119 @@
+#include "check/model/knowledge.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct knowledge {
+    atomic_uint references;
+    uint32_t count;
+    struct progress entries[]; /* by actor */
+};
+
+struct knowledge *knowledge_retain(struct knowledge *known)
+{
+    if (known)
+        atomic_fetch_add_explicit(&known->references, 1, memory_order_relaxed);
+    return known;
+}
+
+void knowledge_release(struct knowledge *known)
+{
+    if (known && --known->references == 0)
+        free(known);
+}
+
+static bool is_ahead(const struct progress *a, const struct progress *b)
+{
+    if (a->launch != b->launch)
+        return a->launch > b->launch;
+    bool ahead = false;
+    for (int lane = 0; lane < LANES; lane++)
+        ahead |= a->time[lane] > b->time[lane];
+    return ahead;
+}
+
+static bool includes(const struct knowledge *known, const struct progress *entries, uint32_t count)
+{
+    uint32_t at = 0, size = known ? known->count : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        while (at < size && known->entries[at].actor < entries[i].actor)
+            at++;
+        if (at == size || known->entries[at].actor != entries[i].actor || is_ahead(&entries[i], &known->entries[at]))
+            return false;
+    }
+    return true;
+}
+
+static struct progress furthest(struct progress a, const struct progress *b)
+{
+    if (a.launch != b->launch)
+        return a.launch > b->launch ? a : *b;
+    for (int lane = 0; lane < LANES; lane++)
+        a.time[lane] = a.time[lane] > b->time[lane] ? a.time[lane] : b->time[lane];
+    return a;
+}
+
+static void merge(struct knowledge **known, const struct progress *entries, uint32_t count)
+{
+    struct knowledge *old = *known;
+    uint32_t old_count = old ? old->count : 0, size = 0;
+    struct knowledge *merged = check_resize(NULL, sizeof *merged + (old_count + count) * sizeof *entries);
+    for (uint32_t a = 0, b = 0; a < old_count || b < count;) {
+        if (b == count || (a < old_count && old->entries[a].actor < entries[b].actor))
+            merged->entries[size++] = old->entries[a++];
+        else if (a == old_count || entries[b].actor < old->entries[a].actor)
+            merged->entries[size++] = entries[b++];
+        else
+            merged->entries[size++] = furthest(old->entries[a++], &entries[b++]);
+    }
+    atomic_init(&merged->references, 1);
+    merged->count = size;
+    *known = merged;
+    knowledge_release(old);
+}
+
+bool knowledge_join(struct knowledge **known, struct knowledge *other)
+{
+    struct knowledge *old = *known;
+    if (!other || other == old || includes(old, other->entries, other->count))
+        return false;
+    if (old && !includes(other, old->entries, old->count)) {
+        merge(known, other->entries, other->count);
+        return true;
+    }
+    *known = knowledge_retain(other);
+    knowledge_release(old);
+    return true;
+}
+
+bool knowledge_add(struct knowledge **known, const struct progress *progress)
+{
+    if (includes(*known, progress, 1))
+        return false;
+    merge(known, progress, 1);
+    return true;
+}
+
+const struct progress *knowledge_of(const struct knowledge *known, uint32_t actor)
+{
+    if (!known)
+        return NULL;
+    uint32_t low = 0, high = known->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (known->entries[middle].actor < actor)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < known->count && known->entries[low].actor == actor ? &known->entries[low] : NULL;
+}
+
+bool knowledge_covers(const struct knowledge *known, const struct mark *access)
+{
+    const struct progress *stream = knowledge_of(known, access->actor | WHOLE_STREAM);
+    if (stream && stream->launch >= access->launch)
+        return true;
+    const struct progress *core = knowledge_of(known, access->actor);
+    return core && core->launch == access->launch && core->time[access->lane] >= access->time;
+}

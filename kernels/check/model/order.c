@@ -1,0 +1,203 @@
+/* The clocks of one core's pipes, and what flags, barriers and mutexes do to them. */
+#include "check/model/model.h"
+
+#include <string.h>
+
+static inline void join_times(uint32_t *restrict times, const uint32_t *restrict other)
+{
+    for (int lane = 0; lane < LANES; lane++)
+        times[lane] = times[lane] > other[lane] ? times[lane] : other[lane];
+}
+
+/* The accesses made so far are judged by what was known when they were made. */
+static void learn_of_others(struct core_model *model, uint32_t lane, struct knowledge *others)
+{
+    struct knowledge **known = &model->order.known[lane].others, *more = knowledge_retain(*known);
+    if (knowledge_join(&more, others)) {
+        settle_gm(model);
+        if (lane == LANE_S)
+            cache_learn(model, more);
+        model->order.knows_others = true;
+        signals_end_streaks(model);
+    }
+    knowledge_release(*known);
+    *known = more;
+}
+
+/* A wait of the scalar unit holds up the issue of everything. */
+static inline void wait_for(struct core_model *model, uint32_t lane, const struct clock *clock)
+{
+    for (uint32_t pipe = lane; pipe < (lane == LANE_S ? PIPES : lane + 1); pipe++) {
+        struct clock *known = &model->order.known[pipe];
+        join_times(known->time, clock->time);
+        if (clock->others && clock->others != known->others)
+            learn_of_others(model, pipe, clock->others);
+    }
+    if (lane == LANE_S)
+        model->signalling.last_granule = 0;
+}
+
+/* Gives the time of the lane's last operation, which no later one will share. */
+static inline uint32_t seal(struct pipe_order *order, uint32_t lane)
+{
+    order->call[lane] = 0;
+    return order->issued[lane];
+}
+
+/* What holds once all that `lane` has been given is done. It takes no reference. */
+static inline struct clock when_drained(struct pipe_order *order, uint32_t lane)
+{
+    struct clock clock = order->known[lane];
+    clock.time[lane] = seal(order, lane);
+    return clock;
+}
+
+void order_pipes(struct core_model *model, uint32_t from, uint32_t to)
+{
+    struct clock clock = when_drained(&model->order, from);
+    wait_for(model, to, &clock);
+}
+
+static void wait_flag(struct core_model *model, uint32_t from, uint32_t to, uint32_t id)
+{
+    struct pipe_order *order = &model->order;
+    struct flag_record *flag = &model->flags[id][from][to];
+    /* Only a flag that was set twice, which is an error of its own, is waited for while clear. */
+    if (!(order->flags_set[from][to] >> id & 1)) {
+        order_pipes(model, from, to);
+        return;
+    }
+    wait_for(model, to, &flag->clock);
+    order->flags_set[from][to] &= ~(UINT64_C(1) << id);
+    order->last_flag[from][to] = flag->set_at;
+    if (flag->clock.others)
+        knowledge_release(flag->clock.others);
+}
+
+static void set_flag(struct core_model *model, uint32_t from, uint32_t to, uint32_t id)
+{
+    struct pipe_order *order = &model->order;
+    struct flag_record *flag = &model->flags[id][from][to];
+    if (order->flags_set[from][to] >> id & 1)
+        knowledge_release(flag->clock.others);
+    order->flags_set[from][to] |= UINT64_C(1) << id;
+    flag->clock = order->known[from];
+    flag->clock.time[from] = seal(order, from);
+    flag->set_at = model->core->call.return_address;
+    if (flag->clock.others)
+        knowledge_retain(flag->clock.others);
+}
+
+static void drain_all(struct core_model *model)
+{
+    struct clock all = {0};
+    for (uint32_t lane = 0; lane < PIPES; lane++) {
+        all.time[lane] = seal(&model->order, lane);
+        knowledge_join(&all.others, model->order.known[lane].others);
+    }
+    wait_for(model, LANE_S, &all);
+    knowledge_release(all.others);
+}
+
+static struct mutex_record *mutex_of(struct core_model *model, uint32_t id)
+{
+    if (!(model->order.mutexes_used >> id & 1))
+        model->mutexes[id] = (struct mutex_record){0};
+    model->order.mutexes_used |= 1U << id;
+    return &model->mutexes[id];
+}
+
+static void unlock(struct core_model *model, uint32_t lane, struct mutex_record *mutex)
+{
+    join_times(mutex->clock.time, model->order.known[lane].time);
+    knowledge_join(&mutex->clock.others, model->order.known[lane].others);
+    mutex->unlocked[lane] = seal(&model->order, lane);
+}
+
+static void lock(struct core_model *model, uint32_t lane, const struct mutex_record *mutex)
+{
+    struct clock clock = mutex->clock;
+    join_times(clock.time, mutex->unlocked);
+    clock.time[lane] = mutex->clock.time[lane];
+    wait_for(model, lane, &clock);
+}
+
+void order_sync(struct core_model *model, const struct sync_event *event)
+{
+    uint32_t from = lane_of(event->from), to = lane_of(event->to);
+    if (event->kind == SYNC_FLAG_SET)
+        set_flag(model, from, to, event->id % FLAG_SLOTS);
+    else if (event->kind == SYNC_FLAG_WAIT)
+        wait_flag(model, from, to, event->id % FLAG_SLOTS);
+    else if (event->kind == SYNC_MUTEX_UNLOCK)
+        unlock(model, from, mutex_of(model, event->id));
+    else if (event->kind == SYNC_MUTEX_LOCK)
+        lock(model, to, mutex_of(model, event->id));
+    else if (event->kind == SYNC_PIPE_BARRIER && event->from == ACSIM_PIPE_ALL)
+        drain_all(model);
+    else if (event->kind == SYNC_PIPE_BARRIER)
+        order_pipes(model, from, from);
+    else if (event->kind == SYNC_DATA_BARRIER && event->id != ACSIM_GM)
+        order_pipes(model, LANE_S, LANE_S);
+}
+
+void order_publish(struct core_model *model, uint32_t lane, bool after_own_work, struct knowledge **known)
+{
+    struct pipe_order *order = &model->order;
+    settle_gm(model);
+    struct clock clock = after_own_work ? when_drained(order, lane) : order->known[lane];
+    struct progress progress = {model->actor, model->launch};
+    memcpy(progress.time, clock.time, sizeof progress.time);
+    progress.time[LANE_DIRECT] = seal(order, LANE_DIRECT);
+    knowledge_join(known, clock.others);
+    knowledge_add(known, &progress);
+}
+
+/* News of the core's own pipes may come back to it by way of others. */
+void order_learn(struct core_model *model, uint32_t lane, struct knowledge *known)
+{
+    struct clock clock = {.others = known};
+    const struct progress *own = knowledge_of(known, model->actor);
+    if (own && own->launch == model->launch)
+        memcpy(clock.time, own->time, sizeof clock.time);
+    wait_for(model, lane, &clock);
+}
+
+static void lower_to(uint32_t *bound, uint32_t candidate, uint32_t time)
+{
+    if (candidate >= time && candidate < *bound)
+        *bound = candidate;
+}
+
+/* Any later clock is made of these and of times yet to come. */
+uint32_t order_round_up(const struct core_model *model, uint32_t lane, uint32_t time)
+{
+    const struct pipe_order *order = &model->order;
+    uint32_t bound = order->issued[lane];
+    for (uint32_t from = 0; from < PIPES; from++) {
+        lower_to(&bound, order->known[from].time[lane], time);
+        for (uint32_t to = 0; to < PIPES; to++)
+            for (uint64_t ids = order->flags_set[from][to]; ids; ids &= ids - 1)
+                lower_to(&bound, model->flags[__builtin_ctzll(ids)][from][to].clock.time[lane], time);
+    }
+    for (uint32_t ids = order->mutexes_used; ids; ids &= ids - 1) {
+        lower_to(&bound, model->mutexes[__builtin_ctz(ids)].clock.time[lane], time);
+        lower_to(&bound, model->mutexes[__builtin_ctz(ids)].unlocked[lane], time);
+    }
+    return bound;
+}
+
+void order_end(struct core_model *model)
+{
+    struct pipe_order *order = &model->order;
+    if (!order->knows_others)
+        return;
+    for (uint32_t from = 0; from < PIPES; from++) {
+        knowledge_release(order->known[from].others);
+        for (uint32_t to = 0; to < PIPES; to++)
+            for (uint64_t ids = order->flags_set[from][to]; ids; ids &= ids - 1)
+                knowledge_release(model->flags[__builtin_ctzll(ids)][from][to].clock.others);
+    }
+    for (uint32_t ids = order->mutexes_used; ids; ids &= ids - 1)
+        knowledge_release(model->mutexes[__builtin_ctz(ids)].clock.others);
+}

@@ -1,0 +1,196 @@
+/* Races between the pipes of one core, and within one pipe. */
+#include "check/model/shared.h"
+#include "core/lifetime.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { NOTE_SIZE = 192 };
+
+static bool on_vector_side(uint32_t pipe)
+{
+    return pipe == LANE_V || pipe == LANE_MTE2 || pipe == LANE_MTE3;
+}
+
+static bool compiler_could_order(uint32_t from, uint32_t to)
+{
+    if (core_kind() == ACSIM_CORE_CUBE)
+        return false;
+    return (from == LANE_V && to == LANE_V) || (from == LANE_S && on_vector_side(to)) ||
+           (to == LANE_S && on_vector_side(from));
+}
+
+static bool is_ordered_for_us(const struct core_model *model, const struct race *race)
+{
+    uint32_t from = race->earlier.mark.lane, to = race->access.lane;
+    unsigned traits = race->earlier.mark.traits | race->access.traits;
+    if (from == LANE_V && to == LANE_V && traits & TRAIT_SCRATCH)
+        return true;
+    return model->syncs_automatically && !(traits & TRAIT_POINTER) && compiler_could_order(from, to);
+}
+
+static void describe_fix(const struct core_model *model, const struct race *race, char text[NOTE_SIZE])
+{
+    uint32_t from = race->earlier.mark.lane, to = race->access.lane;
+    const char *why = !compiler_could_order(from, to) ? ""
+                      : model->syncs_automatically    ? "; automatic sync does not cover pointers"
+                                                      : "; automatic sync is off";
+    if (from == to)
+        snprintf(text, NOTE_SIZE, "a pipe's operations overlap in time: put PipeBarrier<PIPE_%s>() between them%s",
+                 lane_name(to), why);
+    else
+        snprintf(text, NOTE_SIZE, "nothing orders them: put SetFlag and WaitFlag<HardEvent::%s_%s> between them%s",
+                 lane_name(from), lane_name(to), why);
+}
+
+/* Gives the site that allocated the bytes, if any did. */
+static const void *describe_place(struct core *core, const struct race *race, char text[NOTE_SIZE])
+{
+    acsim_local view = race->operand->local;
+    uint64_t first = race->earlier.first, end = race->earlier.end;
+    const struct local_buffer *buffer =
+        view.buffer && view.buffer <= core->buffer_count ? &core->buffers[view.buffer] : NULL;
+    char place[GM_PLACE_SIZE];
+    if (view.memory == ACSIM_GM)
+        snprintf(text, NOTE_SIZE, "both touch %s", describe_gm(core->launch->context, first, end, place));
+    else if (buffer && first >= buffer->offset)
+        snprintf(text, NOTE_SIZE,
+                 "both touch bytes %" PRIu64 "..%" PRIu64 " of this buffer of %u bytes, at offset %u of %s",
+                 first - buffer->offset, end - buffer->offset, buffer->size, buffer->offset, memory_name(view.memory));
+    else
+        snprintf(text, NOTE_SIZE, "both touch bytes %" PRIu64 "..%" PRIu64 " of %s", first, end,
+                 memory_name(view.memory));
+    return view.memory != ACSIM_GM && buffer ? buffer->allocated_at : NULL;
+}
+
+static void report(struct core_model *model, const struct race *race)
+{
+    struct core *core = model->core;
+    const struct mark *earlier = &race->earlier.mark;
+    uint32_t to = race->access.lane;
+    bool reads = race->kind == KIND_READ, read = race->earlier_kind == KIND_READ;
+    int64_t start = (int64_t)operand_start(race->operand);
+    char message[NOTE_SIZE], texts[5][NOTE_SIZE], name[CORE_NAME_SIZE];
+    snprintf(message, sizeof message, "%s-after-%s race on %s, %s%+" PRId64 "..%" PRId64 ", %s",
+             reads ? "read" : "write", read ? "read" : "write", memory_name(race->operand->local.memory),
+             race->operand->role, (int64_t)race->earlier.first - start, (int64_t)race->earlier.end - start,
+             core_name(core, name));
+    snprintf(texts[0], NOTE_SIZE, "%s %s them on pipe %s", race->access.name, reads ? "reads" : "writes",
+             lane_name(to));
+    snprintf(texts[1], NOTE_SIZE, "%s may still be %s them on pipe %s", earlier->name, read ? "reading" : "writing",
+             lane_name(earlier->lane));
+    const void *allocated_at = describe_place(core, race, texts[2]), *flag = model->order.last_flag[earlier->lane][to];
+    struct finding_note notes[5] = {{site_of_call(race->access.site), texts[0]},
+                                    {site_of_call(earlier->site), texts[1]},
+                                    {site_of_call(allocated_at), texts[2]}};
+    size_t count = 3;
+    if (flag) {
+        snprintf(texts[3], NOTE_SIZE, "the last %s_%s flag that was waited for was set here, before that %s",
+                 lane_name(earlier->lane), lane_name(to), earlier->name);
+        notes[count++] = (struct finding_note){site_of_call(flag), texts[3]};
+    }
+    describe_fix(model, race, texts[4]);
+    notes[count++] = (struct finding_note){.text = texts[4]};
+    core_report(core, core->call,
+                &(struct finding){.kind = FINDING_PIPE_RACE, .message = message, .notes = notes, .note_count = count});
+}
+
+static const struct span *find_unordered(const struct spans *map, uint64_t first, uint64_t end, uint32_t known,
+                                         uint32_t own_time)
+{
+    for (const struct span *span = spans_find(map, first, end); span; span = spans_find(map, span->end, end)) {
+        if (span->mark.time > known && span->mark.time != own_time)
+            return span;
+        if (span->end >= end)
+            break;
+    }
+    return NULL;
+}
+
+static void put_in_order(struct core_model *model, uint32_t from, uint32_t to)
+{
+    if (from == to)
+        model->order.known[to].time[to] = model->order.issued[to] - 1;
+    else
+        order_pipes(model, from, to);
+}
+
+static void check_map(struct core_model *model, const struct spans *map, uint32_t lane, const struct runs *runs,
+                      struct race race)
+{
+    uint32_t to = race.access.lane, known = model->order.known[to].time[lane];
+    uint32_t own_time = lane == to ? race.access.time : 0;
+    if (runs->count > 1 && !find_unordered(map, runs->first, runs->end, known, own_time))
+        return;
+    EACH_RUN(run, runs) {
+        const struct span *span;
+        for (uint64_t at = run->first; (span = find_unordered(map, at, run->end, known, own_time)); at = span->end) {
+            race.earlier = (struct span){higher(run->first, span->first), lower(run->end, span->end), span->mark};
+            if (is_ordered_for_us(model, &race)) {
+                model->pipes_to_await |= 1U << lane;
+                return;
+            }
+            if (!(model->racing_pipes >> lane & 1))
+                model->races[lane] = race;
+            model->racing_pipes |= 1U << lane;
+        }
+    }
+}
+
+/* A race that no other racing pipe has waited for: the flag that mends it may mend the others too. */
+static const struct race *last_in_chain(const struct core_model *model)
+{
+    const struct race *last = &model->races[__builtin_ctz(model->racing_pipes)];
+    for (uint32_t pipes = model->racing_pipes; pipes; pipes &= pipes - 1)
+        if (model->order.known[__builtin_ctz(pipes)].time[last->earlier.mark.lane] >= last->earlier.mark.time)
+            last = &model->races[__builtin_ctz(pipes)];
+    return last;
+}
+
+/* One report is enough for one missing flag, so the pipes count as ordered afterwards. */
+void resolve_pipe_conflicts(struct core_model *model, uint32_t to)
+{
+    for (; model->pipes_to_await; model->pipes_to_await &= model->pipes_to_await - 1)
+        put_in_order(model, __builtin_ctz(model->pipes_to_await), to);
+    while (model->racing_pipes) {
+        const struct race *race = last_in_chain(model);
+        const struct mark *earlier = &race->earlier.mark;
+        model->racing_pipes &= ~(1U << earlier->lane);
+        if (earlier->time <= model->order.known[to].time[earlier->lane])
+            continue; /* A flag from another pipe has seen to it. */
+        report(model, race);
+        put_in_order(model, earlier->lane, to);
+    }
+}
+
+/* The maps of the lanes whose accesses can still be in flight when this one starts. */
+static uint32_t rivals(const struct core_model *model, enum kind kind, uint32_t pipe)
+{
+    enum { READS = (1 << PIPES) - 1, WRITES = READS << LANES, ATOMICS = WRITES << LANES };
+    enum { EVERY_KIND = 1 | 1 << LANES | 1 << 2 * LANES };
+    static const uint32_t conflicting[CORE_KINDS] = {WRITES | ATOMICS, READS | WRITES | ATOMICS, READS | WRITES};
+    bool in_order = pipe == LANE_S || (pipe == LANE_V && model->core->chip->arch != ACSIM_DAV_2201);
+    return conflicting[kind] & ~(in_order ? (uint32_t)EVERY_KIND << pipe : 0);
+}
+
+static inline void check_history(struct core_model *model, const struct history *history, const struct operand *operand,
+                                 const struct runs *runs, enum kind kind, const struct mark *access)
+{
+    uint32_t pipe = access->lane;
+    for (uint32_t maps = history->used & rivals(model, kind, pipe); maps; maps &= maps - 1) {
+        uint32_t index = __builtin_ctz(maps);
+        const struct spans *map = &history->maps[index];
+        if (map->latest > model->order.known[pipe].time[index % LANES] && runs->first < map->end &&
+            runs->end > map->first)
+            check_map(model, map, index % LANES, runs,
+                      (struct race){operand, *access, kind, .earlier_kind = index / LANES});
+    }
+}
+
+void check_pipes(struct core_model *model, const struct operand *operand, const struct runs *runs, enum kind kind,
+                 const struct mark *access)
+{
+    check_history(model, &model->history[operand->local.memory], operand, runs, kind, access);
+    if (operand->local.memory == ACSIM_GM)
+        check_history(model, &model->history[SETTLED_GM], operand, runs, kind, access);
+}

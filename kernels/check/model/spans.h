@@ -1,0 +1,81 @@
+/* A map from bytes to what last happened to them, kept as sorted, disjoint intervals. Not thread-safe. */
+#ifndef CHECK_MODEL_SPANS_H
+#define CHECK_MODEL_SPANS_H
+
+#include <acsim/base.h>
+
+/* One access, or the origin of undefined bytes. It has no padding, so that memcmp compares it. */
+struct mark {
+    const void *site; /* a return address */
+    const char *name; /* of the API call */
+    uint32_t time;
+    uint32_t launch;
+    uint32_t actor;
+    uint16_t lane;
+    uint16_t traits;
+};
+
+struct span {
+    uint64_t first;
+    uint64_t end;
+    struct mark mark;
+};
+
+enum { LEAF_SPANS = 32 };
+
+struct span_leaf {
+    uint32_t count;
+    struct span spans[LEAF_SPANS];
+};
+
+/* Starts zeroed. */
+struct spans {
+    uint64_t first; /* these two enclose all spans */
+    uint64_t end;
+    struct span_leaf **leaves; /* none is empty */
+    uint32_t leaf_count;
+    uint32_t allocated; /* leaves past leaf_count are spare */
+    uint32_t capacity;
+    uint32_t latest; /* no mark has a later time */
+};
+
+const struct span *spans_search(const struct spans *map, uint64_t first, uint64_t end);
+
+/* The lowest span that overlaps [first, end), or NULL. Valid until the map changes. */
+static inline const struct span *spans_find(const struct spans *map, uint64_t first, uint64_t end)
+{
+    return first < map->end && end > map->first && first < end ? spans_search(map, first, end) : NULL;
+}
+
+#define EACH_SPAN(each, map, from, to)                                                                                 \
+    for (const struct span *each = spans_find(map, from, to); each; (each) = spans_find(map, (each)->end, to))
+
+/* The widest interval around `address` that no span touches. `address` must be in none. */
+struct span spans_gap(const struct spans *map, uint64_t address);
+
+/* Neighbours with equal marks become one span. */
+void spans_set(struct spans *map, uint64_t first, uint64_t end, const struct mark *mark);
+void spans_erase(struct spans *map, uint64_t first, uint64_t end);
+
+/* Keeps the memory, for the next use. */
+static inline void spans_clear(struct spans *map)
+{
+    map->first = map->end = map->leaf_count = map->latest = 0;
+}
+
+void spans_free(struct spans *map);
+
+/* realloc that ends the process when memory is short: a checker that skipped events would report falsehoods. */
+void *check_resize(void *memory, size_t size);
+
+static inline uint64_t lower(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t higher(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* Marks of undefined bytes. Their site is where they came from, and their lane is the memory that they began in. */
+#ifndef CHECK_MODEL_UNDEFINED_H
+#define CHECK_MODEL_UNDEFINED_H
+
+#include "check/model/shared.h"
+
+/* mark.traits. With neither, the bytes may be mere padding. */
+enum {
+    UNDEFINED_LOST_TAIL = 1, /* a counted copy was asked to move them */
+    UNDEFINED_MIXED = 2,     /* they have spoilt a result that also had defined inputs */
+};
+
+/* With no core, the call is the host's. */
+void report_undefined(struct core *core, const struct api_call *call, const char *what, const struct mark *origin,
+                      enum severity severity);
+
+/* Puts what is undefined among these bytes of GM into model->undefined[ACSIM_GM]. False if nothing is. */
+bool undefined_look_up(struct core_model *model, uint64_t first, uint64_t end);
+/* Makes the spans of model->undefined[ACSIM_GM] undefined for everyone. */
+void undefined_store(struct core_model *model);
+
+#endif
