@@ -188,7 +188,7 @@ struct allocation *memory_find(struct call *call, uint64_t address, uint64_t siz
 static void populate(uv_work_t *work)
 {
     const struct allocation *allocation = work->data;
-    window_populate(allocation->range.base, allocation->range.size);
+    window_populate(allocation->slab->address, allocation->slab->size);
 }
 
 static void on_populated(uv_work_t *work, int status)
@@ -204,7 +204,7 @@ static void on_populated(uv_work_t *work, int status)
 /* Huge pages make the first touch several times cheaper, and every later pass faster. */
 static void start_populating(struct allocation *allocation)
 {
-    uv_work_t *work = allocation->range.size >= HUGE_PAGE_SIZE ? malloc(sizeof *work) : NULL;
+    uv_work_t *work = allocation->slab->size >= HUGE_PAGE_SIZE ? malloc(sizeof *work) : NULL;
     if (!work)
         return;
     work->data = allocation;

@@ -90,6 +90,10 @@ uint64_t slab_allocate(struct slab_pool *pool, uint64_t size, struct slab **slab
         slot_class++;
     if (!pool || slot_class == SLOT_CLASSES) {
         size = (size + GRANULE_SIZE - 1) / GRANULE_SIZE * GRANULE_SIZE;
+        /* A huge page is cheaper to touch than a quarter of it in small ones, and worth the rest while room is ample.
+         */
+        if (pool && size > HUGE_PAGE_SIZE / 4 && size < HUGE_PAGE_SIZE && window.used < window.budget / 16)
+            size = HUGE_PAGE_SIZE;
         *slab = create_slab(size, pool ? size : GRANULE_SIZE);
         return *slab ? (*slab)->address : 0;
     }

@@ -123,7 +123,7 @@ Acsim__Code handle_synchronize(struct call *call, const Acsim__Synchronize *requ
         return call->failure;
     if (stream->task_count > request->leave) {
         stream->wake_at_count = request->leave > stream->wake_at_count ? request->leave : stream->wake_at_count;
-        return call_wait(call, &stream->progressed, &stream->object, "its stream, which is at %s", stream->tasks->name);
+        return call_wait(call, &stream->progressed, &stream->object, "its stream");
     }
     if (request->leave > 0 || stream->failure == CODE(OK))
         return CODE(OK);

@@ -86,7 +86,7 @@ Test(streams, an_event_holds_another_stream_back)
     launch(other_stream, second_is_first_plus_one, 1);
 
     expect_error(acsim_event_synchronize(event, 0, NULL), ACSIM_ERR_TIMEOUT, "an event");
-    expect_error(acsim_synchronize_for(other_stream, 20), ACSIM_ERR_TIMEOUT, "a wait for an event");
+    expect_error(acsim_synchronize_for(other_stream, 20), ACSIM_ERR_TIMEOUT, "its stream after 20 ms");
     sem_post(&gate);
     assert_ok(acsim_synchronize(other_stream));
     cr_expect(word(1) == 2);
