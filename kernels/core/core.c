@@ -29,6 +29,7 @@ void core_destroy(struct core *core)
     local_memory_unmap(core);
     core_model_destroy(core->model);
     free(core->cube_scratch);
+    free(core->matmul_scratch);
     free(core);
 }
 

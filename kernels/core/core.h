@@ -7,6 +7,7 @@
 #include "core/operation.h"
 #include "core/pipes/state.h"
 #include "core/wait.h"
+#include "library/matmul/state.h"
 #include "ops/cube/state.h"
 #include "ops/move/state.h"
 #include "ops/reduce/state.h"
@@ -45,6 +46,7 @@ struct core {
     struct core_model *model; /* the checker's */
     uint8_t *memory[ACSIM_MEMORY_COUNT];
     struct cube_scratch *cube_scratch;
+    struct matmul_scratch *matmul_scratch;
 
     /* All zero when a core starts. */
     struct {
@@ -53,6 +55,7 @@ struct core {
         struct vector_state vector;
         struct reduce_state reduce;
         struct cube_state cube;
+        struct matmul_state matmul;
         struct array_state arrays;
         struct poll_state poll;
         struct gm_range cached_ranges[CORE_CACHED_RANGES];

@@ -20,3 +20,11 @@ endforeach
 foreach name : names
   install_data('alias.h', rename: name, install_dir: vendor_includedir)
 endforeach
+
+foreach name : ['lib/matmul/matmul_intf.h', 'lib/matmul/matmul.h', 'lib/matrix/matmul/matmul.h',
+    'adv_api/matmul_intf.h', 'adv_api/matmul/matmul_intf.h', 'adv_api/matmul/matmul.h']
+  install_data('ascendc/lib/matmul_intf.h', rename: name, install_dir: vendor_includedir)
+endforeach
+foreach name : ['lib/matmul/tiling.h', 'adv_api/matmul/tiling.h']
+  install_data('ascendc/lib/matrix/matmul/tiling.h', rename: name, install_dir: vendor_includedir)
+endforeach

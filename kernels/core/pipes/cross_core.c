@@ -114,7 +114,7 @@ static uint32_t set_in_pair(struct core *core, uint32_t id)
     return ++cores[CUBE_PLACE].pair_counters[core->sub_block * FLAG_IDS + id];
 }
 
-static void cross_set(struct core *core, uint32_t mode, acsim_pipe pipe, uint32_t id)
+void cross_set(struct core *core, uint32_t mode, acsim_pipe pipe, uint32_t id)
 {
     core_sync(core, &(struct sync_event){.kind = SYNC_CROSS_SET, .from = pipe, .id = id, .mode = mode});
     core_note_progress(core);
@@ -132,7 +132,7 @@ static bool is_raised(void *counter)
     return *(atomic_uint *)counter != 0;
 }
 
-static void cross_wait(struct core *core, uint32_t mode, acsim_pipe pipe, uint32_t id, const char *what)
+void cross_wait(struct core *core, uint32_t mode, acsim_pipe pipe, uint32_t id, const char *what)
 {
     struct core_flags *own = own_flags(core);
     atomic_uint *counter = mode == ACSIM_CROSS_PAIR ? &own->pair_counters[id] : &own->counters[id];

@@ -93,6 +93,10 @@ static inline void slot_wait(struct core *core, acsim_slot *slot)
 
 void pipe_barrier(struct core *core, acsim_pipe pipe);
 
+/* The hardware's flags between cores. `what` completes "waits for ...", and may be NULL. */
+void cross_set(struct core *core, uint32_t mode, acsim_pipe pipe, uint32_t id);
+void cross_wait(struct core *core, uint32_t mode, acsim_pipe pipe, uint32_t id, const char *what);
+
 void queue_attach(struct core *core, acsim_queue *queue, acsim_slot *slots, uint32_t count);
 
 void reset_modes(struct core *core);

@@ -7,6 +7,7 @@
 #include <acsim/debug.h>
 #include <acsim/hcomm.h>
 #include <acsim/library.h>
+#include <acsim/matmul.h>
 #include <acsim/move.h>
 #include <acsim/pipes.h>
 #include <acsim/reduce.h>

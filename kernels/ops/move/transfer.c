@@ -1,4 +1,5 @@
 /* The DMA engine: every copy's bytes move here. */
+#include "core/pipes/flags.h"
 #include "ops/move/move.h"
 #include "ops/simd/stream.h"
 
@@ -53,6 +54,12 @@ bool core_runs_cube_path(struct core *core, acsim_memory to, acsim_memory from)
     }
     if (to == ACSIM_L1 && from == ACSIM_GM && core_kind() != ACSIM_CORE_VECTOR)
         return true;
+    /* A vector core has the cube core that serves its Matmul objects fill L1. The request follows its stores. */
+    if (to == ACSIM_L1 && (from == ACSIM_GM || from == ACSIM_UB) && core->matmul.clients) {
+        flag_set(core, ACSIM_PIPE_MTE3, ACSIM_PIPE_MTE2, SYNC_INTERNAL_FLAG);
+        flag_wait(core, ACSIM_PIPE_MTE3, ACSIM_PIPE_MTE2, SYNC_INTERNAL_FLAG);
+        return true;
+    }
     core_fail(core, FINDING_UNSUPPORTED, "acsim does not copy from %s to %s on this core", memory_name(from),
               memory_name(to));
 }
@@ -180,7 +187,7 @@ static acsim_pipe pipe_of_path(acsim_memory to, acsim_memory from)
         return to == ACSIM_GM ? ACSIM_PIPE_MTE3 : ACSIM_PIPE_MTE2;
     if (from == ACSIM_L1)
         return to == ACSIM_FB ? ACSIM_PIPE_FIX : ACSIM_PIPE_MTE1;
-    return ACSIM_PIPE_V;
+    return to == ACSIM_L1 ? ACSIM_PIPE_MTE3 : ACSIM_PIPE_V;
 }
 
 void transfer(struct core *core, struct operand *operands, uint32_t operand_count)

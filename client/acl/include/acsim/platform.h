@@ -2,7 +2,7 @@
 #ifndef ACSIM_PLATFORM_H
 #define ACSIM_PLATFORM_H
 
-#include <acsim/soc.h>
+#include <acsim/matmul_tiling.h>
 
 ACSIM_BEGIN_C
 
@@ -29,6 +29,9 @@ ACSIM_API uint64_t acsim_platform_memory_size(const acsim_soc *soc, acsim_platfo
 
 /* The blocks of a mixed launch that give `slices` vector cores; 0 if there are too few cube cores for that. */
 ACSIM_API uint32_t acsim_platform_blocks(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores);
+
+/* GetTiling: acsim_plan_tiling, which gives 0, or -1 and a warning with the reason. */
+ACSIM_API int64_t acsim_get_tiling(const acsim_tiling_request *request, acsim_tiling_plan *plan);
 
 /* Copies tiling data. If `capacity` is too small it copies nothing, and reports an error. */
 ACSIM_API void acsim_tiling_save(void *buffer, size_t capacity, const void *data, size_t size);
