@@ -58,7 +58,7 @@ enum flow {
     FLOW_CONSUME,  /* the bytes leave the memories: a scalar load, a print */
 };
 
-enum { OPERATION_MAX_OPERANDS = 6 };
+enum { OPERATION_MAX_OPERANDS = 10 };
 
 struct operation {
     acsim_pipe pipe;

@@ -37,6 +37,12 @@ void sum_rows(const struct core *core, acsim_dtype type, uint8_t *dst, const str
     }
 }
 
+acsim_tmp_size acsim_sum_tmp_size(uint32_t length, uint32_t size)
+{
+    uint64_t repeats = round_up((uint64_t)length * size, REPEAT_SIZE) / REPEAT_SIZE;
+    return (acsim_tmp_size){round_up(repeats * size, BLOCK_SIZE), round_up(repeats * size, BLOCK_SIZE)};
+}
+
 void acsim_sum(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_local *tmp, uint32_t rows,
                uint32_t stride, uint32_t length)
 {
@@ -51,8 +57,7 @@ void acsim_sum(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_l
     if (rows == 0)
         return;
 
-    uint64_t repeats = round_up(length * size, REPEAT_SIZE) / REPEAT_SIZE;
-    uint64_t tmp_size = repeats > 1 ? round_up(repeats * size, BLOCK_SIZE) : 0;
+    uint64_t tmp_size = length * size > REPEAT_SIZE ? acsim_sum_tmp_size(length, size).least : 0;
     struct operand operands[] = {local_operand("dst", ACCESS_WRITE, dst, size),
                                  local_operand("src", ACCESS_READ, src, length * size),
                                  library_scratch(core, tmp, tmp_size, tmp_size)};

@@ -2,6 +2,7 @@
 #ifndef ACSIM_KERNEL_H
 #define ACSIM_KERNEL_H
 
+#include <acsim/axis.h>
 #include <acsim/core.h>
 #include <acsim/cube.h>
 #include <acsim/debug.h>
@@ -9,8 +10,10 @@
 #include <acsim/library.h>
 #include <acsim/matmul.h>
 #include <acsim/move.h>
+#include <acsim/norm.h>
 #include <acsim/pipes.h>
 #include <acsim/reduce.h>
+#include <acsim/softmax.h>
 #include <acsim/vector.h>
 
 #endif

@@ -31,6 +31,7 @@ ACSIM_API void acsim_quant_channels(acsim_dtype type, acsim_local dst, acsim_loc
 /* Sum: dst[r] is the sum of the `length` elements from src[r * stride], added as a tree of neighbours in `type`. */
 ACSIM_API void acsim_sum(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_local *tmp, uint32_t rows,
                          uint32_t stride, uint32_t length);
+ACSIM_API acsim_tmp_size acsim_sum_tmp_size(uint32_t length, uint32_t size);
 
 /* Exp with taylorExpandLevel: e^floor(x) times the series of the fraction up to the power `level`, in float. Level 0
  * is the basic Exp. With `reuse_source`, dav-2201 leaves the fractions in a float source. */

@@ -7,12 +7,15 @@
 
 // Defines AscendC::tiling::name, which is also a global name.
 #define ACSIM_KERNEL_TILING(name, c_name, FIELDS)                                                                      \
-    namespace AscendC::tiling                                                                                          \
+    namespace AscendC                                                                                                  \
+    {                                                                                                                  \
+    namespace tiling                                                                                                   \
     {                                                                                                                  \
     struct name {                                                                                                      \
         using acsim_twin = c_name;                                                                                     \
         FIELDS(ACSIM_AS_ZEROED_FIELD)                                                                                  \
     };                                                                                                                 \
+    }                                                                                                                  \
     }                                                                                                                  \
     using AscendC::tiling::name;
 
