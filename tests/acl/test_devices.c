@@ -185,7 +185,7 @@ Test(headers, compile_as_c99_and_as_cpp14, .init = scratch_enter, .fini = scratc
 {
     struct command build = run_command(
         "cd \"$SOURCE\"; flags='-Wall -Wextra -Werror -fsyntax-only -Iclient/acl/vendor -Iclient/acl/include "
-        "-Ikernels/include -include acl/acl.h -include securec.h'; "
+        "-Ikernels/include -Ikernels/include/ascendc -include acl/acl.h -include securec.h'; "
         "echo 'int x;' | gcc -std=c99 -pedantic $flags -x c - && "
         "g++ -std=c++14 $flags -include acl/acl_rt_api.h -include tiling/tiling_api.h -x c++ /dev/null");
     assert_status(build, 0);

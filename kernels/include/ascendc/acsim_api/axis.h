@@ -35,12 +35,12 @@ struct RA {
                            srcInnerPad, isReuseSource},                                                                \
                           acsim::view(dst), acsim::view(src), tmp);                                                    \
     }
-#define ACSIM_TMP (const LocalTensor<uint8_t> &sharedTmpBuffer, )
-#define ACSIM_AS_CALLS(ID, Name, on_2201, on_3510)                                                                     \
-    ACSIM_AXIS_CALL(ID, Name, on_2201, on_3510, ACSIM_TMP, acsim::optional_view(sharedTmpBuffer))                      \
+#define ACSIM_AXIS_TMP (const LocalTensor<uint8_t> &sharedTmpBuffer, )
+#define ACSIM_AS_AXIS_CALLS(ID, Name, on_2201, on_3510)                                                                \
+    ACSIM_AXIS_CALL(ID, Name, on_2201, on_3510, ACSIM_AXIS_TMP, acsim::optional_view(sharedTmpBuffer))                 \
     ACSIM_AXIS_CALL(ID, Name, on_2201, on_3510, (), nullptr)
 
-#define ACSIM_OTHER_CALLS(TMP, tmp)                                                                                    \
+#define ACSIM_MEAN_CALLS(TMP, tmp)                                                                                     \
     template <class T, class accType = T, bool isReuseSource = false, bool isBasicBlock = false,                       \
               int32_t reduceDim = -1>                                                                                  \
     ACSIM_FORWARD void Mean(const LocalTensor<T> &dst, const LocalTensor<T> &src,                                      \
@@ -61,12 +61,12 @@ struct RA {
 
 namespace AscendC
 {
-ACSIM_AXIS_REDUCTIONS(ACSIM_AS_CALLS) // NOLINT(misc-redundant-expression,bugprone-branch-clone)
-ACSIM_OTHER_CALLS(ACSIM_TMP, acsim::optional_view(sharedTmpBuffer))
-ACSIM_OTHER_CALLS((), nullptr)
+ACSIM_AXIS_REDUCTIONS(ACSIM_AS_AXIS_CALLS) // NOLINT(misc-redundant-expression,bugprone-branch-clone)
+ACSIM_MEAN_CALLS(ACSIM_AXIS_TMP, acsim::optional_view(sharedTmpBuffer))
+ACSIM_MEAN_CALLS((), nullptr)
 } // namespace AscendC
 
-#undef ACSIM_AS_CALLS
+#undef ACSIM_AS_AXIS_CALLS
 #undef ACSIM_AXIS_CALL
-#undef ACSIM_OTHER_CALLS
-#undef ACSIM_TMP
+#undef ACSIM_MEAN_CALLS
+#undef ACSIM_AXIS_TMP

@@ -105,15 +105,17 @@ ACSIM_FORWARD acsim_welford_counts welford_counts(const AscendC::WelfordFinalize
 }
 } // namespace acsim
 
-#define ACSIM_IN(T) const LocalTensor<T> &
+#define ACSIM_UB_OF(T) const LocalTensor<T> &
 #define ACSIM_NORM_TENSORS(S, W)                                                                                       \
-    ACSIM_IN(T) dst, ACSIM_IN(S) mean, ACSIM_IN(S) variance, ACSIM_IN(T) src, ACSIM_IN(W) gamma, ACSIM_IN(W) beta
+    ACSIM_UB_OF(T)                                                                                                     \
+    dst, ACSIM_UB_OF(S) mean, ACSIM_UB_OF(S) variance, ACSIM_UB_OF(T) src, ACSIM_UB_OF(W) gamma, ACSIM_UB_OF(W) beta
 #define ACSIM_NORM(type, tmp)                                                                                          \
     {                                                                                                                  \
         acsim::type<T>(), acsim::view(dst), acsim::view(mean), acsim::view(variance), acsim::view(src),                \
             acsim::view(gamma), acsim::view(beta), tmp, static_cast<float>(epsilon), isReuseSource                     \
     }
-#define ACSIM_WELFORD_TENSORS(U) ACSIM_IN(U) mean, ACSIM_IN(U) variance, ACSIM_IN(U) inMean, ACSIM_IN(U) inVariance
+#define ACSIM_WELFORD_TENSORS(U)                                                                                       \
+    ACSIM_UB_OF(U) mean, ACSIM_UB_OF(U) variance, ACSIM_UB_OF(U) inMean, ACSIM_UB_OF(U) inVariance
 #define ACSIM_WELFORD(tmp)                                                                                             \
     {                                                                                                                  \
         acsim::view(mean), acsim::view(variance), acsim::view(inMean), acsim::view(inVariance), tmp                    \
@@ -139,17 +141,17 @@ ACSIM_FORWARD acsim_welford_counts welford_counts(const AscendC::WelfordFinalize
     }                                                                                                                  \
                                                                                                                        \
     template <class T, bool isReuseSource = false, bool isBasicBlock = false>                                          \
-    ACSIM_FORWARD void DeepNorm(ACSIM_IN(T) dst, ACSIM_IN(T) mean, ACSIM_IN(T) variance, ACSIM_IN(T) src,              \
-                                ACSIM_IN(T) gx, ACSIM_IN(T) beta, ACSIM_IN(T) gamma, ACSIM_UNWRAP TMP T alpha,         \
-                                T epsilon, const DeepNormTiling &tiling)                                               \
+    ACSIM_FORWARD void DeepNorm(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(T) mean, ACSIM_UB_OF(T) variance, ACSIM_UB_OF(T) src,  \
+                                ACSIM_UB_OF(T) gx, ACSIM_UB_OF(T) beta, ACSIM_UB_OF(T) gamma,                          \
+                                ACSIM_UNWRAP TMP T alpha, T epsilon, const DeepNormTiling &tiling)                     \
     {                                                                                                                  \
         acsim_deep_norm(ACSIM_NORM(half_or_float, tmp), acsim::view(gx), static_cast<float>(alpha),                    \
                         acsim::twin(tiling));                                                                          \
     }                                                                                                                  \
                                                                                                                        \
     template <class T, bool isBasicBlock = false>                                                                      \
-    ACSIM_FORWARD void RmsNorm(ACSIM_IN(T) dst, ACSIM_IN(T) src, ACSIM_IN(T) gamma, ACSIM_UNWRAP TMP T epsilon,        \
-                               const RmsNormTiling &tiling)                                                            \
+    ACSIM_FORWARD void RmsNorm(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(T) src, ACSIM_UB_OF(T) gamma,                           \
+                               ACSIM_UNWRAP TMP T epsilon, const RmsNormTiling &tiling)                                \
     {                                                                                                                  \
         acsim_rms_norm(acsim::half_or_float<T>(), acsim::view(dst), acsim::view(src), acsim::view(gamma), tmp,         \
                        static_cast<float>(epsilon), acsim::twin(tiling));                                              \
@@ -166,9 +168,9 @@ ACSIM_FORWARD acsim_welford_counts welford_counts(const AscendC::WelfordFinalize
     }                                                                                                                  \
                                                                                                                        \
     template <class U, class T, bool isReuseSource = false, const NormalizeConfig &config = NLCFG_NORM>                \
-    ACSIM_FORWARD void Normalize(ACSIM_IN(T) dst, ACSIM_IN(float) rstd, ACSIM_IN(float) mean,                          \
-                                 ACSIM_IN(float) variance, ACSIM_IN(T) src, ACSIM_IN(U) gamma, ACSIM_IN(U) beta,       \
-                                 ACSIM_UNWRAP TMP float epsilon, const NormalizePara &para)                            \
+    ACSIM_FORWARD void Normalize(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(float) rstd, ACSIM_UB_OF(float) mean,                 \
+                                 ACSIM_UB_OF(float) variance, ACSIM_UB_OF(T) src, ACSIM_UB_OF(U) gamma,                \
+                                 ACSIM_UB_OF(U) beta, ACSIM_UNWRAP TMP float epsilon, const NormalizePara &para)       \
     {                                                                                                                  \
         static_assert(!config.isOnlyOutput && config.reducePattern == ReducePattern::AR,                               \
                       "isOnlyOutput must be false, and the pattern AR");                                               \
@@ -176,10 +178,10 @@ ACSIM_FORWARD acsim_welford_counts welford_counts(const AscendC::WelfordFinalize
     }                                                                                                                  \
                                                                                                                        \
     template <class T, bool isReuseSource = false>                                                                     \
-    ACSIM_FORWARD void LayerNormGrad(ACSIM_IN(T) dx, ACSIM_IN(T) resForGamma, ACSIM_IN(T) dy, ACSIM_IN(T) x,           \
-                                     ACSIM_IN(T) variance, ACSIM_IN(T) mean, ACSIM_IN(T) gamma,                        \
-                                     ACSIM_UNWRAP TMP T epsilon, const LayerNormGradTiling &tiling,                    \
-                                     const LayerNormGradShapeInfo &info = {})                                          \
+    ACSIM_FORWARD void LayerNormGrad(ACSIM_UB_OF(T) dx, ACSIM_UB_OF(T) resForGamma, ACSIM_UB_OF(T) dy,                 \
+                                     ACSIM_UB_OF(T) x, ACSIM_UB_OF(T) variance, ACSIM_UB_OF(T) mean,                   \
+                                     ACSIM_UB_OF(T) gamma, ACSIM_UNWRAP TMP T epsilon,                                 \
+                                     const LayerNormGradTiling &tiling, const LayerNormGradShapeInfo &info = {})       \
     {                                                                                                                  \
         acsim_layer_norm_grad({acsim::half_or_float<T>(), acsim::view(dx), acsim::view(resForGamma), acsim::view(dy),  \
                                acsim::view(x), acsim::view(variance), acsim::view(mean), acsim::view(gamma), tmp,      \
@@ -188,15 +190,15 @@ ACSIM_FORWARD acsim_welford_counts welford_counts(const AscendC::WelfordFinalize
     }                                                                                                                  \
                                                                                                                        \
     template <class T, bool isReuseSource = false>                                                                     \
-    ACSIM_FORWARD void LayerNormGradBeta(ACSIM_IN(T) dgamma, ACSIM_IN(T) dbeta, ACSIM_IN(T) resForGamma,               \
-                                         ACSIM_IN(T) dy, ACSIM_UNWRAP TMP const LayerNormGradBetaTiling &tiling)       \
+    ACSIM_FORWARD void LayerNormGradBeta(ACSIM_UB_OF(T) dgamma, ACSIM_UB_OF(T) dbeta, ACSIM_UB_OF(T) resForGamma,      \
+                                         ACSIM_UB_OF(T) dy, ACSIM_UNWRAP TMP const LayerNormGradBetaTiling &tiling)    \
     {                                                                                                                  \
         acsim_layer_norm_grad_beta(acsim::half_or_float<T>(), acsim::view(dgamma), acsim::view(dbeta),                 \
                                    acsim::view(resForGamma), acsim::view(dy), tmp, acsim::twin(tiling));               \
     }                                                                                                                  \
                                                                                                                        \
     template <class T, class U, bool isReuseSource = false, const WelfordUpdateConfig &config = WFUPDATE_DEFAULT_CFG>  \
-    ACSIM_FORWARD void WelfordUpdate(ACSIM_WELFORD_TENSORS(U), ACSIM_IN(T) x,                                          \
+    ACSIM_FORWARD void WelfordUpdate(ACSIM_WELFORD_TENSORS(U), ACSIM_UB_OF(T) x,                                       \
                                      ACSIM_UNWRAP TMP const WelfordUpdateParam &para)                                  \
     {                                                                                                                  \
         static_assert(acsim::dtype_of<U> == ACSIM_F32, "means and variances are float");                               \
@@ -212,7 +214,7 @@ ACSIM_FORWARD acsim_welford_counts welford_counts(const AscendC::WelfordFinalize
     }                                                                                                                  \
                                                                                                                        \
     template <bool isReuseSource = false, const WelfordFinalizeConfig &config = WFFINALIZE_DEFAULT_CFG>                \
-    ACSIM_FORWARD void WelfordFinalize(ACSIM_WELFORD_TENSORS(float), ACSIM_IN(int32_t) counts,                         \
+    ACSIM_FORWARD void WelfordFinalize(ACSIM_WELFORD_TENSORS(float), ACSIM_UB_OF(int32_t) counts,                      \
                                        ACSIM_UNWRAP TMP const WelfordFinalizePara &para)                               \
     {                                                                                                                  \
         acsim_welford_finalize(ACSIM_WELFORD(tmp), acsim::welford_counts<config>(para), acsim::optional_view(counts)); \
@@ -220,11 +222,11 @@ ACSIM_FORWARD acsim_welford_counts welford_counts(const AscendC::WelfordFinalize
 
 namespace AscendC
 {
-ACSIM_NORM_CALLS((ACSIM_IN(uint8_t) sharedTmpBuffer, ), acsim::optional_view(sharedTmpBuffer))
+ACSIM_NORM_CALLS((ACSIM_UB_OF(uint8_t) sharedTmpBuffer, ), acsim::optional_view(sharedTmpBuffer))
 ACSIM_NORM_CALLS((), nullptr)
 } // namespace AscendC
 
-#undef ACSIM_IN
+#undef ACSIM_UB_OF
 #undef ACSIM_NORM
 #undef ACSIM_NORM_CALLS
 #undef ACSIM_NORM_TENSORS

@@ -83,9 +83,9 @@ ACSIM_FORWARD acsim_softmax_setup softmax_setup(acsim_softmax_form form, const A
 }
 } // namespace acsim
 
-#define ACSIM_IN(T) const LocalTensor<T> &
-#define ACSIM_SHAPE const SoftMaxShapeInfo &info = {}
-#define ACSIM_CONFIG const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG
+#define ACSIM_UB_OF(T) const LocalTensor<T> &
+#define ACSIM_SOFTMAX_INFO const SoftMaxShapeInfo &info = {}
+#define ACSIM_SOFTMAX_CONFIG const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG
 #define ACSIM_FLASH_STATE                                                                                              \
     {                                                                                                                  \
         acsim::view(sum), acsim::view(max), acsim::view(expMax), acsim::view(inSum), acsim::view(inMax)                \
@@ -97,9 +97,9 @@ ACSIM_FORWARD acsim_softmax_setup softmax_setup(acsim_softmax_form form, const A
 
 #define ACSIM_WITH_SUMS(Name, KIND, TMP, tmp)                                                                          \
     template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,             \
-              ACSIM_CONFIG, class U>                                                                                   \
-    ACSIM_FORWARD void Name(ACSIM_IN(T) dst, ACSIM_IN(U) sum, ACSIM_IN(U) max, ACSIM_IN(T) src,                        \
-                            ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, ACSIM_SHAPE)                                 \
+              ACSIM_SOFTMAX_CONFIG, class U>                                                                           \
+    ACSIM_FORWARD void Name(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(U) sum, ACSIM_UB_OF(U) max, ACSIM_UB_OF(T) src,            \
+                            ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, ACSIM_SOFTMAX_INFO)                          \
     {                                                                                                                  \
         acsim_softmax(acsim::softmax_setup(acsim::softmax_form<T, U>(KIND, isDataFormatNZ), src.GetShapeInfo(), info,  \
                                            tiling, tmp, config),                                                       \
@@ -110,9 +110,9 @@ ACSIM_FORWARD acsim_softmax_setup softmax_setup(acsim_softmax_form form, const A
     ACSIM_WITH_SUMS(SoftMax, ACSIM_SOFTMAX, TMP, tmp)                                                                  \
     ACSIM_WITH_SUMS(SimpleSoftMax, ACSIM_SOFTMAX_SIMPLE, TMP, tmp)                                                     \
                                                                                                                        \
-    template <class T, bool isReuseSource = false, bool isBasicBlock = false, ACSIM_CONFIG>                            \
-    ACSIM_FORWARD void SoftMax(ACSIM_IN(T) dst, ACSIM_IN(T) src, ACSIM_UNWRAP TMP const SoftMaxTiling &tiling,         \
-                               ACSIM_SHAPE)                                                                            \
+    template <class T, bool isReuseSource = false, bool isBasicBlock = false, ACSIM_SOFTMAX_CONFIG>                    \
+    ACSIM_FORWARD void SoftMax(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(T) src, ACSIM_UNWRAP TMP const SoftMaxTiling &tiling,   \
+                               ACSIM_SOFTMAX_INFO)                                                                     \
     {                                                                                                                  \
         acsim_softmax(acsim::softmax_setup(acsim::softmax_form<T, float>(ACSIM_SOFTMAX, false), src.GetShapeInfo(),    \
                                            info, tiling, tmp, config),                                                 \
@@ -120,9 +120,10 @@ ACSIM_FORWARD acsim_softmax_setup softmax_setup(acsim_softmax_form form, const A
     }                                                                                                                  \
                                                                                                                        \
     template <class T, bool isReuseSource = false, bool isBasicBlock = false, class U>                                 \
-    ACSIM_FORWARD void SoftmaxFlash(ACSIM_IN(T) dst, ACSIM_IN(U) sum, ACSIM_IN(U) max, ACSIM_IN(T) src,                \
-                                    ACSIM_IN(T) expMax, ACSIM_IN(U) inSum, ACSIM_IN(U) inMax,                          \
-                                    ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, bool isUpdate = false, ACSIM_SHAPE)  \
+    ACSIM_FORWARD void SoftmaxFlash(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(U) sum, ACSIM_UB_OF(U) max, ACSIM_UB_OF(T) src,    \
+                                    ACSIM_UB_OF(T) expMax, ACSIM_UB_OF(U) inSum, ACSIM_UB_OF(U) inMax,                 \
+                                    ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, bool isUpdate = false,               \
+                                    ACSIM_SOFTMAX_INFO)                                                                \
     {                                                                                                                  \
         acsim_softmax_flash(acsim::softmax_setup(acsim::softmax_form<T, U>(ACSIM_SOFTMAX_FLASH, false, isUpdate),      \
                                                  src.GetShapeInfo(), info, tiling, tmp),                               \
@@ -130,19 +131,20 @@ ACSIM_FORWARD acsim_softmax_setup softmax_setup(acsim_softmax_form form, const A
     }                                                                                                                  \
                                                                                                                        \
     template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,                   \
-              bool isDataFormatNZ = false, ACSIM_CONFIG, class U>                                                      \
-    ACSIM_FORWARD void SoftmaxFlashV2(ACSIM_IN(T) dst, ACSIM_IN(U) sum, ACSIM_IN(U) max, ACSIM_IN(T) src,              \
-                                      ACSIM_IN(T) expMax, ACSIM_IN(U) inSum, ACSIM_IN(U) inMax,                        \
-                                      ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, ACSIM_SHAPE)                       \
+              bool isDataFormatNZ = false, ACSIM_SOFTMAX_CONFIG, class U>                                              \
+    ACSIM_FORWARD void SoftmaxFlashV2(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(U) sum, ACSIM_UB_OF(U) max, ACSIM_UB_OF(T) src,  \
+                                      ACSIM_UB_OF(T) expMax, ACSIM_UB_OF(U) inSum, ACSIM_UB_OF(U) inMax,               \
+                                      ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, ACSIM_SOFTMAX_INFO)                \
     {                                                                                                                  \
         acsim_softmax_flash(ACSIM_V2_SETUP(U, tmp), acsim::view(dst), acsim::view(src), ACSIM_FLASH_STATE, nullptr);   \
     }                                                                                                                  \
                                                                                                                        \
     template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,                   \
-              bool isDataFormatNZ = false, ACSIM_CONFIG>                                                               \
-    ACSIM_FORWARD void SoftmaxFlashV2(ACSIM_IN(T) dst, ACSIM_IN(T) outReduceMax, ACSIM_IN(T) sum, ACSIM_IN(T) max,     \
-                                      ACSIM_IN(T) src, ACSIM_IN(T) expMax, ACSIM_IN(T) inSum, ACSIM_IN(T) inMax,       \
-                                      ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, ACSIM_SHAPE)                       \
+              bool isDataFormatNZ = false, ACSIM_SOFTMAX_CONFIG>                                                       \
+    ACSIM_FORWARD void SoftmaxFlashV2(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(T) outReduceMax, ACSIM_UB_OF(T) sum,             \
+                                      ACSIM_UB_OF(T) max, ACSIM_UB_OF(T) src, ACSIM_UB_OF(T) expMax,                   \
+                                      ACSIM_UB_OF(T) inSum, ACSIM_UB_OF(T) inMax,                                      \
+                                      ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, ACSIM_SOFTMAX_INFO)                \
     {                                                                                                                  \
         static_assert(!isDataFormatNZ, "with outReduceMax the format is ND");                                          \
         acsim_softmax_flash(ACSIM_V2_SETUP(T, tmp), acsim::view(dst), acsim::view(src), ACSIM_FLASH_STATE,             \
@@ -150,11 +152,11 @@ ACSIM_FORWARD acsim_softmax_setup softmax_setup(acsim_softmax_form form, const A
     }                                                                                                                  \
                                                                                                                        \
     template <class T, class U, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,          \
-              bool isDataFormatNZ = false, ACSIM_CONFIG>                                                               \
-    ACSIM_FORWARD void SoftmaxFlashV3(ACSIM_IN(T) dst, ACSIM_IN(U) mean, ACSIM_IN(U) sum, ACSIM_IN(U) max,             \
-                                      ACSIM_IN(T) src, ACSIM_IN(T) expMax, ACSIM_IN(U) inMean, ACSIM_IN(U) inSum,      \
-                                      ACSIM_IN(U) inMax, ACSIM_UNWRAP TMP const SoftMaxTiling &tiling,                 \
-                                      const SoftMaxParams &params)                                                     \
+              bool isDataFormatNZ = false, ACSIM_SOFTMAX_CONFIG>                                                       \
+    ACSIM_FORWARD void SoftmaxFlashV3(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(U) mean, ACSIM_UB_OF(U) sum, ACSIM_UB_OF(U) max, \
+                                      ACSIM_UB_OF(T) src, ACSIM_UB_OF(T) expMax, ACSIM_UB_OF(U) inMean,                \
+                                      ACSIM_UB_OF(U) inSum, ACSIM_UB_OF(U) inMax,                                      \
+                                      ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, const SoftMaxParams &params)       \
     {                                                                                                                  \
         static_assert(acsim::dtype_of<T> == ACSIM_F16 && acsim::dtype_of<U> == ACSIM_F32,                              \
                       "SoftmaxFlashV3 takes half, with float statistics");                                             \
@@ -166,8 +168,9 @@ ACSIM_FORWARD acsim_softmax_setup softmax_setup(acsim_softmax_form form, const A
     }                                                                                                                  \
                                                                                                                        \
     template <class T, bool isReuseSource = false, bool isDataFormatNZ = false>                                        \
-    ACSIM_FORWARD void SoftmaxGrad(ACSIM_IN(T) dst, ACSIM_IN(T) grad, ACSIM_IN(T) src,                                 \
-                                   ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, bool isFront = false, ACSIM_SHAPE)    \
+    ACSIM_FORWARD void SoftmaxGrad(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(T) grad, ACSIM_UB_OF(T) src,                        \
+                                   ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, bool isFront = false,                 \
+                                   ACSIM_SOFTMAX_INFO)                                                                 \
     {                                                                                                                  \
         const acsim_softmax_kind kind = isFront ? ACSIM_SOFTMAX_GRAD_FRONT : ACSIM_SOFTMAX_GRAD;                       \
         acsim_softmax_grad(acsim::softmax_setup(acsim::softmax_form<T, T>(kind, isDataFormatNZ), src.GetShapeInfo(),   \
@@ -176,8 +179,8 @@ ACSIM_FORWARD acsim_softmax_setup softmax_setup(acsim_softmax_form form, const A
     }                                                                                                                  \
                                                                                                                        \
     template <class T, bool isBasicBlock = false, bool isDataFormatNZ = false>                                         \
-    ACSIM_FORWARD void SoftmaxGradFront(ACSIM_IN(T) dst, ACSIM_IN(T) grad, ACSIM_IN(T) src,                            \
-                                        ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, ACSIM_SHAPE)                     \
+    ACSIM_FORWARD void SoftmaxGradFront(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(T) grad, ACSIM_UB_OF(T) src,                   \
+                                        ACSIM_UNWRAP TMP const SoftMaxTiling &tiling, ACSIM_SOFTMAX_INFO)              \
     {                                                                                                                  \
         acsim_softmax_grad(acsim::softmax_setup(acsim::softmax_form<T, T>(ACSIM_SOFTMAX_GRAD_FRONT, isDataFormatNZ),   \
                                                 src.GetShapeInfo(), info, tiling, tmp),                                \
@@ -186,12 +189,12 @@ ACSIM_FORWARD acsim_softmax_setup softmax_setup(acsim_softmax_form form, const A
 
 namespace AscendC
 {
-ACSIM_SOFTMAX_CALLS((ACSIM_IN(uint8_t) sharedTmpBuffer, ), acsim::optional_view(sharedTmpBuffer))
+ACSIM_SOFTMAX_CALLS((ACSIM_UB_OF(uint8_t) sharedTmpBuffer, ), acsim::optional_view(sharedTmpBuffer))
 ACSIM_SOFTMAX_CALLS((), acsim::optional_view())
 
 template <class T, bool isReuseSource = false, bool isDataFormatNZ = false>
-ACSIM_FORWARD void LogSoftMax(ACSIM_IN(T) dst, ACSIM_IN(T) sum, ACSIM_IN(T) max, ACSIM_IN(T) src,
-                              ACSIM_IN(uint8_t) sharedTmpBuffer, const LogSoftMaxTiling &tiling, ACSIM_SHAPE)
+ACSIM_FORWARD void LogSoftMax(ACSIM_UB_OF(T) dst, ACSIM_UB_OF(T) sum, ACSIM_UB_OF(T) max, ACSIM_UB_OF(T) src,
+                              ACSIM_UB_OF(uint8_t) sharedTmpBuffer, const LogSoftMaxTiling &tiling, ACSIM_SOFTMAX_INFO)
 {
     acsim_softmax(acsim::softmax_setup(acsim::softmax_form<T, T>(ACSIM_SOFTMAX_LOG, isDataFormatNZ), src.GetShapeInfo(),
                                        info, tiling, sharedTmpBuffer),
@@ -199,7 +202,7 @@ ACSIM_FORWARD void LogSoftMax(ACSIM_IN(T) dst, ACSIM_IN(T) sum, ACSIM_IN(T) max,
 }
 
 template <class T1, class T2, bool isDataFormatNZ = false, uint8_t stepSizeMode = 0>
-ACSIM_FORWARD bool AdjustSoftMaxRes(ACSIM_IN(T1) softMaxRes, ACSIM_IN(T2) maxTensor, uint32_t from, T1 to,
+ACSIM_FORWARD bool AdjustSoftMaxRes(ACSIM_UB_OF(T1) softMaxRes, ACSIM_UB_OF(T2) maxTensor, uint32_t from, T1 to,
                                     const SoftMaxShapeInfo &info)
 {
     acsim_softmax_form form =
@@ -210,10 +213,10 @@ ACSIM_FORWARD bool AdjustSoftMaxRes(ACSIM_IN(T1) softMaxRes, ACSIM_IN(T2) maxTen
 }
 } // namespace AscendC
 
-#undef ACSIM_CONFIG
+#undef ACSIM_SOFTMAX_CONFIG
 #undef ACSIM_FLASH_STATE
-#undef ACSIM_IN
-#undef ACSIM_SHAPE
+#undef ACSIM_UB_OF
+#undef ACSIM_SOFTMAX_INFO
 #undef ACSIM_SOFTMAX_CALLS
 #undef ACSIM_V2_SETUP
 #undef ACSIM_WITH_SUMS
