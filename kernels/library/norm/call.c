@@ -64,6 +64,10 @@ static struct tensor *add_tensor(struct call *call, const char *role, unsigned a
     operand->footprint.repeats = call->rows;
     operand->footprint.repeat_stride = (int64_t)(layout.stride * size);
     operand->footprint.lane_bits = size * 8;
+    if (layout.planes && access == ACCESS_READ) {
+        operand->footprint.runs = layout.planes;
+        operand->footprint.run_stride = (int64_t)(layout.width / layout.planes * size);
+    }
     /* A lone value may lie anywhere on dav-3510. */
     if (call->rows == 1 && layout.width == 1 && !on_2201(call->core))
         operand->alignment = size;

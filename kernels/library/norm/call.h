@@ -17,6 +17,7 @@ struct layout {
     uint32_t width;
     uint32_t length;
     bool nz;
+    uint32_t planes; /* if not 0, a row is so many equal parts, and `length` is that of each */
 };
 
 static inline struct layout padded_rows(acsim_dtype type, uint32_t stride, uint32_t length)

@@ -278,10 +278,9 @@ void acsim_group_norm(acsim_norm norm, const acsim_group_norm_tiling *tiling)
                   channels);
     USE_TILED_TMP(&call, norm.tmp, tiling, LAST_COPY(&norm, tiling));
     size_t width = channels * stride;
-    struct tensors tensors = list_tensors(&call, &norm, padded_rows(norm.type, width, tiling->hw),
-                                          row_values(norm.type, false), shared_row(norm.type, tiling->c));
-    tensors.src->operand->footprint.runs = channels;
-    tensors.src->operand->footprint.run_stride = stride * tensors.src->size;
+    struct layout groups = {norm.type, width, width, tiling->hw, .planes = channels};
+    struct tensors tensors =
+        list_tensors(&call, &norm, groups, row_values(norm.type, false), shared_row(norm.type, tiling->c));
     call_issue(&call, FLOW_REPEATS, BETA + 1, larger(width, tiling->c));
 
     const float *gamma = load_weights(&call, tensors.gamma, GAMMA), *beta = load_weights(&call, tensors.beta, BETA);
