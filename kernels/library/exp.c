@@ -64,6 +64,17 @@ static void look_up(const uint16_t *table, uint8_t *dst, const uint8_t *src, siz
     }
 }
 
+acsim_tmp_size acsim_exp_tmp_size(uint32_t element_size, bool reuse_source, int64_t count)
+{
+    uint64_t copies = element_size != sizeof(float) ? 4 : reuse_source ? 2 : 3;
+    return (acsim_tmp_size){copies * REPEAT_SIZE, copies * larger(count > 0 ? count * sizeof(float) : 0, REPEAT_SIZE)};
+}
+
+acsim_tmp_factors acsim_exp_tmp_factors(uint32_t element_size)
+{
+    return (acsim_tmp_factors){element_size == sizeof(float) ? 3 : 8, 0};
+}
+
 /* dav-2201 keeps some float copies of the input, and dav-3510 the series' coefficients. */
 static struct operand scratch_for(struct core *core, const acsim_local *tmp, acsim_dtype type, uint32_t level,
                                   bool reuses, uint64_t count)
@@ -72,8 +83,7 @@ static struct operand scratch_for(struct core *core, const acsim_local *tmp, acs
         uint64_t size = larger(REPEAT_SIZE, (level - 1) * sizeof(float));
         return library_scratch(core, tmp, size, size);
     }
-    uint64_t copies = type == ACSIM_F16 ? 4 : reuses ? 2 : 3;
-    return library_scratch(core, tmp, copies * REPEAT_SIZE, copies * larger(count * sizeof(float), REPEAT_SIZE));
+    return library_tmp(core, tmp, acsim_exp_tmp_size(acsim_dtype_bits(type) / 8, reuses, (int64_t)count));
 }
 
 static void basic_exp(struct core *core, acsim_dtype type, acsim_local dst, acsim_local src, uint32_t count)

@@ -7,16 +7,10 @@
 enum { LEAST_TMP_SIZE = 512 };
 enum { DST, SRC, TMP, SCALES, OFFSETS };
 
-static struct operand elements(const char *role, unsigned access, acsim_local view, uint64_t count, uint32_t size)
+acsim_tmp_size acsim_quant_tmp_size(int64_t count)
 {
-    struct operand operand = local_operand(role, access, view, count * size);
-    operand.footprint.lane_bits = size * 8;
-    return operand;
-}
-
-static struct operand scratch_for(struct core *core, const acsim_local *tmp, uint64_t count)
-{
-    return library_scratch(core, tmp, LEAST_TMP_SIZE, round_up(larger(2 * count, LEAST_TMP_SIZE), BLOCK_SIZE));
+    uint64_t most = count > 0 ? round_up(ACSIM_QUANT_TMP_PER_ELEMENT * count, BLOCK_SIZE) : 0;
+    return (acsim_tmp_size){LEAST_TMP_SIZE, larger(most, LEAST_TMP_SIZE)};
 }
 
 /* The job's entries serve each `period` elements. */
@@ -43,8 +37,9 @@ void acsim_quant(acsim_dtype type, acsim_local dst, acsim_local src, const acsim
     if (core_kind() == ACSIM_CORE_CUBE)
         return;
     uint32_t size = checked_size(core, type, ACSIM_FLOAT_TYPES);
-    struct operand operands[] = {elements("dst", ACCESS_WRITE, dst, count, 1),
-                                 elements("src", ACCESS_READ, src, count, size), scratch_for(core, tmp, count)};
+    struct operand operands[] = {library_elements("dst", ACCESS_WRITE, dst, count, 1),
+                                 library_elements("src", ACCESS_READ, src, count, size),
+                                 library_tmp(core, tmp, acsim_quant_tmp_size(count))};
     ISSUE_VECTOR(core, FLOW_LANES, operands);
 
     struct quant_job job = {type, core->vector.saturating, .scale = scale, .offset = offset};
@@ -76,11 +71,11 @@ void acsim_quant_channels(acsim_dtype type, acsim_local dst, acsim_local src, co
     bool narrows = type == ACSIM_F32 && on_2201(core) && !channels->preserve;
     unsigned access = narrows ? ACCESS_UPDATE : ACCESS_READ;
     struct operand operands[] = {
-        elements("dst", ACCESS_WRITE, dst, count, 1),
-        elements("src", ACCESS_READ, src, count, size),
-        scratch_for(core, tmp, period),
-        elements("scaleTensor", access, channels->scales, period, size),
-        elements("offsetTensor", access, channels->offsets ? *channels->offsets : dst, period, size),
+        library_elements("dst", ACCESS_WRITE, dst, count, 1),
+        library_elements("src", ACCESS_READ, src, count, size),
+        library_tmp(core, tmp, acsim_quant_tmp_size(period)),
+        library_elements("scaleTensor", access, channels->scales, period, size),
+        library_elements("offsetTensor", access, channels->offsets ? *channels->offsets : dst, period, size),
     };
     uint32_t operand_count = channels->offsets ? OFFSETS + 1 : SCALES + 1;
     issue_vector(core, count == period ? FLOW_LANES : FLOW_MIXED, operands, operand_count);

@@ -6,8 +6,10 @@
 #include <acsim/core.h>
 #include <acsim/cube.h>
 #include <acsim/debug.h>
+#include <acsim/dequant.h>
 #include <acsim/hcomm.h>
 #include <acsim/library.h>
+#include <acsim/maths.h>
 #include <acsim/matmul.h>
 #include <acsim/move.h>
 #include <acsim/norm.h>

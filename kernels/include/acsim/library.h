@@ -15,6 +15,9 @@ ACSIM_BEGIN_C
 ACSIM_API void acsim_quant(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_local *tmp, float scale,
                            float offset, uint32_t count);
 
+enum { ACSIM_QUANT_TMP_PER_ELEMENT = 2 };
+ACSIM_API acsim_tmp_size acsim_quant_tmp_size(int64_t count);
+
 /* Element i takes entry i % count. The entries have the source's type. */
 typedef struct acsim_channels {
     acsim_local scales;
@@ -37,6 +40,8 @@ ACSIM_API acsim_tmp_size acsim_sum_tmp_size(uint32_t length, uint32_t size);
  * is the basic Exp. With `reuse_source`, dav-2201 leaves the fractions in a float source. */
 ACSIM_API void acsim_exp_taylor(acsim_dtype type, acsim_local dst, acsim_local src, const acsim_local *tmp,
                                 uint8_t level, bool reuse_source, uint32_t count);
+ACSIM_API acsim_tmp_size acsim_exp_tmp_size(uint32_t element_size, bool reuse_source, int64_t count);
+ACSIM_API acsim_tmp_factors acsim_exp_tmp_factors(uint32_t element_size);
 
 ACSIM_END_C
 

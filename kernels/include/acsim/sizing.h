@@ -17,6 +17,12 @@ typedef struct acsim_tmp_size {
     uint64_t most;
 } acsim_tmp_size;
 
+/* For choosing a tile's length: a call can use `copies` times the bytes of its source, and `extra` more. */
+typedef struct acsim_tmp_factors {
+    uint32_t copies;
+    uint32_t extra;
+} acsim_tmp_factors;
+
 /* The product of the dimensions: 0 if there are none, -1 if one is unknown (negative) or the product overflows. */
 ACSIM_API int64_t acsim_shape_elements(acsim_shape shape);
 

@@ -27,6 +27,11 @@ bool simd_use_native(bool wanted);
 /* "AVX2", "NEON" or "plain C". */
 const char *simd_name(void);
 
+/* SLEEF's function of floats with that name and error bound, for the loops now in use: see sleef.h. If it gives NULL,
+ * dlerror says why. */
+typedef void (*sleef_routine)(void);
+sleef_routine sleef_find(const char *name, int tenths_of_ulp);
+
 ACSIM_END_C
 
 #endif

@@ -1,4 +1,4 @@
-kernels_sources += files('dispatch.c')
+kernels_sources += files('dispatch.c', 'sleef.c')
 
 # Folders append the files of their loops, which are compiled once with each of these sets of flags.
 simd_sources = []
