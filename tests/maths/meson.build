@@ -1,0 +1,7 @@
+suites += {
+  'name': 'maths',
+  'sources': files('test_functions.c', 'test_dequant.c', 'test_forwarding.cpp'),
+  'dependencies': [reference_support, libacsim_dep.partial_dependency(includes: true)],
+}
+
+benches += {'name': 'maths', 'sources': files('bench_maths.c'), 'dependencies': [process_support, device_support]}
