@@ -10,7 +10,7 @@ namespace AscendC
     struct Name##Config {                                                                                              \
         Name##Algo algo = Name##Algo::first;                                                                           \
     };                                                                                                                 \
-    inline constexpr Name##Config default_config = {};
+    constexpr Name##Config default_config = {};
 
 ACSIM_ALGORITHMS(Atan, TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION, defaultAtanConfig)
 ACSIM_ALGORITHMS(Cos, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION, defaultCosConfig)
@@ -20,11 +20,11 @@ ACSIM_ALGORITHMS(Sin, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION, defaultSinConf
 ACSIM_ALGORITHMS(Tanh, INTRINSIC, SUBSECTION_COMPENSATION, DEFAULT_TANH_CONFIG)
 #undef ACSIM_ALGORITHMS
 
-inline constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
+constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
 enum class FmodAlgo { NORMAL, ITERATION_COMPENSATION };
 struct FmodConfig {
     FmodAlgo algo = FmodAlgo::NORMAL;
     uint32_t iterationNum = FMOD_ITERATION_NUM_MAX;
 };
-inline constexpr FmodConfig DEFAULT_FMOD_CONFIG = {};
+constexpr FmodConfig DEFAULT_FMOD_CONFIG = {};
 } // namespace AscendC
