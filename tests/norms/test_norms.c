@@ -1,3 +1,4 @@
+#include "check/checker.h"
 #include "norms/scene.h"
 
 #include <criterion/criterion.h>
@@ -269,6 +270,34 @@ Test(norms, padding_does_not_count_as_read_and_a_reused_source_counts_as_written
     cr_expect_eq(bytes_declared(call, &job, "inputX"), 6 * 13 * 4);
     job.reuse = true;
     cr_expect_eq(bytes_declared(call, &job, "inputX"), 2 * 6 * 13 * 4);
+}
+
+static size_t row_to_read;
+
+/* Writes all but the padding and the last element of a source of three rows. */
+static void normalise_and_read(const void *args)
+{
+    const struct job *job = args;
+    acsim_local row = job->src.view;
+    for (uint32_t i = 0; i < 3; i++, row.offset += job->shape.stride * 4)
+        acsim_duplicate(ACSIM_F32, acsim_dense(row), 0, acsim_count(job->shape.length - (i == 2)));
+    acsim_duplicate(ACSIM_F32, acsim_dense(job->gamma.view), 0, acsim_count(job->shape.length));
+    call(job);
+    acsim_local_element(job->dst.view, row_to_read * job->shape.stride, 4, ACSIM_GET_VALUE);
+}
+
+Test(norms, an_unwritten_element_spoils_its_row_and_no_other)
+{
+    uint64_t seed = 7;
+    struct job job;
+    prepare(&job, &seed, RMS, ACSIM_F32, 3, 99);
+    for (row_to_read = 0; row_to_read < 3; row_to_read++) {
+        struct run_result result = run_kernel(normalise_and_read, &job, (struct run_options){.observer = &checker});
+        if (row_to_read < 2)
+            expect_clean(result);
+        else
+            expect_finding(result, "uninitialised", "GetValue");
+    }
 }
 
 struct stream {
