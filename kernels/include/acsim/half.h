@@ -66,7 +66,7 @@ ACSIM_CONSTEXPR float acsim_half_to_float(uint16_t bits)
     const uint32_t magnitude = bits & 0x7fffU;
     uint32_t wide = (magnitude << 13) + ((127 - 15) << 23);
     if (magnitude < 0x400)
-        wide = ACSIM_BIT_CAST(float, uint32_t, (float)magnitude * 0x1p-24F);
+        wide = ACSIM_BIT_CAST(float, uint32_t, (float)magnitude / (1 << 24));
     else if (magnitude >= 0x7c00)
         wide = magnitude << 13 | (magnitude == 0x7c00 ? 0x7f800000 : 0x7fc00000);
     return ACSIM_BIT_CAST(uint32_t, float, sign | wide);

@@ -208,7 +208,7 @@ void *acsim_matmul_get_batch(acsim_matmul *mm, uint32_t batches_a, uint32_t batc
             struct plane source = matrix_at(&from, round * results + i), destination = matrix_at(&to, i);
             copy_to_ub(core, &destination, &source, mm->single.m, mm->single.n);
         }
-        order_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_V);
+        chain_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_V);
     }
     return plane_advanced(workspace, round * products * mm->tiling.singleCoreM * mm->tiling.singleCoreN).data;
 }

@@ -176,7 +176,7 @@ void await_buffered(struct core *core, const acsim_matmul *mm, uint64_t count)
         core_fail(core, FINDING_BAD_ARGUMENT, "this form takes the results of an asynchronous call, and none was made");
     if (mm->fetched >= count)
         core_fail(core, FINDING_DEADLOCK, "all %" PRIu64 " results have been taken, so nothing would answer", count);
-    order_pipes(core, ACSIM_PIPE_FIX, ACSIM_PIPE_S);
+    chain_pipes(core, ACSIM_PIPE_FIX, ACSIM_PIPE_S);
 }
 
 static struct plane next_buffered(struct core *core, acsim_matmul *mm, struct area *area)
@@ -201,7 +201,7 @@ static void get_from_workspace(struct core *core, acsim_matmul *mm, const acsim_
     struct plane to = packed_plane(target_of(core, mm, output).plane, area);
     copy_to_ub(core, &to, &from, area.rows, area.columns);
     if (output->wait)
-        order_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_V);
+        chain_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_V);
 }
 
 static void copy_whole_tensor(struct core *core, acsim_local tensor, void *gm)
@@ -209,7 +209,7 @@ static void copy_whole_tensor(struct core *core, acsim_local tensor, void *gm)
     struct plane to = plane_at(core, (acsim_place){.local = tensor}, ACSIM_U8);
     struct plane from = plane_at(core, (acsim_place){.gm = gm}, ACSIM_U8);
     copy_to_ub(core, &to, &from, 1, tensor.size);
-    order_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_V);
+    chain_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_V);
 }
 
 void acsim_matmul_get(acsim_matmul *mm, const acsim_matmul_output *output, const acsim_local *copy)

@@ -73,7 +73,7 @@ struct plane input_plane(struct core *core, const acsim_matmul *mm, acsim_matmul
 /* requests.c */
 
 /* Orders what `from` has been given so far before what `to` is given next. */
-void order_pipes(struct core *core, acsim_pipe from, acsim_pipe to);
+void chain_pipes(struct core *core, acsim_pipe from, acsim_pipe to);
 /* These two stand around the work of a call that writes results. */
 void request_begin(struct core *core, acsim_matmul *mm);
 void request_end(struct core *core, acsim_matmul *mm, const acsim_matmul_output *output);

@@ -95,12 +95,12 @@ static struct plane load_block(const struct job *job, acsim_matmul_input_id id, 
     uint32_t size = size_in_bytes(padded_to(base_rows, unit) * padded_to(base_columns, unit), source->type);
     acsim_local block = {core->chip->memory_size[ACSIM_L1] - size, size, 0, ACSIM_L1};
 
-    order_pipes(core, ACSIM_PIPE_MTE1, ACSIM_PIPE_MTE2);
+    chain_pipes(core, ACSIM_PIPE_MTE1, ACSIM_PIPE_MTE2);
     struct callback_frame frame = callback_enter(core);
     loader_of(job, id)(block, source->data, area.row / base_rows, area.column / base_columns, area.rows, area.columns,
                        mm->callback_info, mm->callback_data);
     callback_leave(core, frame);
-    order_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_MTE1);
+    chain_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_MTE1);
 
     bool k_is_rows = is_transposed(job, id) == (id == ACSIM_INPUT_A);
     struct plane plane = plane_at(core, (acsim_place){.local = block}, source->type);

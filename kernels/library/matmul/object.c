@@ -148,7 +148,7 @@ static void copy_from_ub(struct core *core, const acsim_matmul *mm, acsim_matmul
     if (!is_client(mm) || id > ACSIM_INPUT_BIAS)
         core_fail(core, FINDING_BAD_ARGUMENT, "the tensor is in UB, which a cube core cannot read");
     struct operand operands[] = {local_operand("the tensor", ACCESS_READ, tensor, tensor.size)};
-    order_pipes(core, ACSIM_PIPE_V, ACSIM_PIPE_MTE3);
+    chain_pipes(core, ACSIM_PIPE_V, ACSIM_PIPE_MTE3);
     CORE_ISSUE(core, ACSIM_PIPE_MTE3, FLOW_MIXED, operands);
     memcpy(matmul_scratch(core)->copies[mm->instance][id], operands[0].data, tensor.size);
 }

@@ -7,7 +7,7 @@
 /* The cross-core flag with which vector cores start their cube core under enableMixDualMaster. */
 enum { DUAL_START_FLAG = 9 };
 
-void order_pipes(struct core *core, acsim_pipe from, acsim_pipe to)
+void chain_pipes(struct core *core, acsim_pipe from, acsim_pipe to)
 {
     flag_set(core, from, to, SYNC_INTERNAL_FLAG);
     flag_wait(core, from, to, SYNC_INTERNAL_FLAG);
@@ -31,8 +31,8 @@ void request_begin(struct core *core, acsim_matmul *mm)
     }
     /* The scalar unit writes the message, and MTE3 sends it after all that it has been given. */
     if (mm->role == ROLE_CLIENT) {
-        order_pipes(core, ACSIM_PIPE_S, ACSIM_PIPE_MTE1);
-        order_pipes(core, ACSIM_PIPE_MTE3, ACSIM_PIPE_MTE1);
+        chain_pipes(core, ACSIM_PIPE_S, ACSIM_PIPE_MTE1);
+        chain_pipes(core, ACSIM_PIPE_MTE3, ACSIM_PIPE_MTE1);
     }
 }
 
@@ -43,13 +43,13 @@ static void await_reply(struct core *core, const acsim_matmul *mm)
     if (has_twin(core, mm))
         cross_wait(core, ACSIM_CROSS_VECTORS, ACSIM_PIPE_S, 2 * mm->instance + 1, "the shared IterateAll to finish");
     if (mm->role == ROLE_CLIENT)
-        order_pipes(core, ACSIM_PIPE_FIX, ACSIM_PIPE_S);
+        chain_pipes(core, ACSIM_PIPE_FIX, ACSIM_PIPE_S);
 }
 
 void request_end(struct core *core, acsim_matmul *mm, const acsim_matmul_output *output)
 {
     if (output->to.local.memory == ACSIM_UB && computes_here(mm)) {
-        order_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_V);
+        chain_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_V);
         return;
     }
     if (!output->wait && !output->wait_later)
@@ -76,7 +76,7 @@ void acsim_matmul_wait(acsim_matmul *mm, bool for_batch)
 
 void acsim_matmul_wait_copy(void)
 {
-    order_pipes(CORE_ENTER("WaitGetTensorC"), ACSIM_PIPE_MTE2, ACSIM_PIPE_V);
+    chain_pipes(CORE_ENTER("WaitGetTensorC"), ACSIM_PIPE_MTE2, ACSIM_PIPE_V);
 }
 
 void read_input(const struct job *job, const struct plane *plane, struct area area, const char *role)
@@ -94,13 +94,13 @@ void read_input(const struct job *job, const struct plane *plane, struct area ar
     bool in_l1 = plane->local.memory == ACSIM_L1, client = is_client(job->mm);
     /* A client's copies to L1 are requests too, which the cube core orders with the products that read them. */
     if (client && in_l1)
-        order_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_MTE1);
+        chain_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_MTE1);
     CORE_ISSUE(core, client || in_l1 ? ACSIM_PIPE_MTE1 : ACSIM_PIPE_MTE2, FLOW_MIXED, operands);
     if (client && in_l1) {
-        order_pipes(core, ACSIM_PIPE_MTE1, ACSIM_PIPE_MTE2);
-        order_pipes(core, ACSIM_PIPE_MTE1, ACSIM_PIPE_MTE3);
+        chain_pipes(core, ACSIM_PIPE_MTE1, ACSIM_PIPE_MTE2);
+        chain_pipes(core, ACSIM_PIPE_MTE1, ACSIM_PIPE_MTE3);
     } else if (!client && !in_l1) {
-        order_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_MTE1);
+        chain_pipes(core, ACSIM_PIPE_MTE2, ACSIM_PIPE_MTE1);
     }
 }
 

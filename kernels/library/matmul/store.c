@@ -77,7 +77,7 @@ void exchange_with_l0c(struct core *core, const acsim_matmul *mm, acsim_local l0
     plane.strip = SIDE_UNIT;
     plane = packed_plane(plane, area);
     struct operand operands[] = {plane_operand(&plane, area, "C", access)};
-    order_pipes(core, ACSIM_PIPE_MTE1, ACSIM_PIPE_M);
+    chain_pipes(core, ACSIM_PIPE_MTE1, ACSIM_PIPE_M);
     CORE_ISSUE(core, ACSIM_PIPE_M, FLOW_MIXED, operands);
     pipe_barrier(core, ACSIM_PIPE_M);
 
@@ -115,9 +115,9 @@ static void store_by_callback(const struct job *job, const struct plane *plane, 
     };
 
     struct callback_frame frame = callback_enter(core);
-    order_pipes(core, ACSIM_PIPE_FIX, ACSIM_PIPE_M);
+    chain_pipes(core, ACSIM_PIPE_FIX, ACSIM_PIPE_M);
     exchange_with_l0c(core, mm, sums, area, ACCESS_WRITE);
-    order_pipes(core, ACSIM_PIPE_M, ACSIM_PIPE_FIX);
+    chain_pipes(core, ACSIM_PIPE_M, ACSIM_PIPE_FIX);
     mm->kind->store(plane_element(plane, to.row, to.column), sums, &store, mm->callback_info, mm->callback_data);
     callback_leave(core, frame);
 }
@@ -128,9 +128,9 @@ static void issue_write(struct core *core, struct operand operand, bool atomic)
     struct operand operands[] = {operand};
     if (atomic)
         make_atomic(core, &operands[0]);
-    order_pipes(core, ACSIM_PIPE_MTE1, ACSIM_PIPE_FIX);
+    chain_pipes(core, ACSIM_PIPE_MTE1, ACSIM_PIPE_FIX);
     if (operand.local.memory == ACSIM_UB) {
-        order_pipes(core, ACSIM_PIPE_FIX, ACSIM_PIPE_S);
+        chain_pipes(core, ACSIM_PIPE_FIX, ACSIM_PIPE_S);
         CORE_ISSUE(core, ACSIM_PIPE_MTE2, FLOW_MIXED, operands);
     } else {
         pipe_barrier(core, ACSIM_PIPE_FIX);
