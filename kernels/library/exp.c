@@ -1,12 +1,10 @@
 #include "library/exp_loops.h"
+#include "library/half_table.h"
 #include "library/library.h"
 
 #include <float.h>
 #include <math.h>
 #include <pthread.h>
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { POWER_COUNT = EXP_HIGHEST - EXP_LOWEST + 1 };
 
@@ -27,41 +25,12 @@ static void fill_tables(void)
         tables.reciprocals[n] = 1 / (float)n;
 }
 
-/* A half has few values. Once a level has been asked for many, it pays to compute them all and look them up. */
-enum { HALF_VALUES = 1 << 16, WORTH_A_TABLE = 4 * HALF_VALUES, TABLED_LEVELS = 32 };
+enum { TABLED_LEVELS = 32 };
+static struct half_table half_tables[2][TABLED_LEVELS];
 
-static struct half_table {
-    atomic_size_t asked;
-    _Atomic(const uint16_t *) results; /* kept until the process ends */
-} half_tables[2][TABLED_LEVELS];
-
-static const uint16_t *find_half_table(const struct exp_job *job, size_t count)
+static void exp_halves(const void *job, uint8_t *dst, const uint8_t *src, size_t count)
 {
-    if (job->type != ACSIM_F16 || job->saturating || job->level >= TABLED_LEVELS)
-        return NULL;
-    struct half_table *table = &half_tables[job->infinities_are_whole][job->level];
-    const uint16_t *known = table->results;
-    if (known)
-        return known;
-    size_t before = atomic_fetch_add(&table->asked, count);
-    uint16_t *results = before < WORTH_A_TABLE && before + count >= WORTH_A_TABLE ? malloc(HALF_VALUES * 2) : NULL;
-    if (!results)
-        return NULL;
-    for (size_t i = 0; i < HALF_VALUES; i++)
-        results[i] = i;
-    SIMD_ACTIVE(exp_loop)(job, (uint8_t *)results, (uint8_t *)results, NULL, HALF_VALUES);
-    table->results = results;
-    return results;
-}
-
-static void look_up(const uint16_t *table, uint8_t *dst, const uint8_t *src, size_t count)
-{
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        uint16_t x;
-        memcpy(&x, src + i * 2, 2);
-        memcpy(dst + i * 2, &table[x], 2);
-    }
+    SIMD_ACTIVE(exp_loop)(job, dst, src, NULL, count);
 }
 
 acsim_tmp_size acsim_exp_tmp_size(uint32_t element_size, bool reuse_source, int64_t count)
@@ -127,9 +96,9 @@ void acsim_exp_taylor(acsim_dtype type, acsim_local dst, acsim_local src, const 
                           .infinities_are_whole = !on_2201(core),
                           .powers = on_2201(core) ? tables.powers : tables.flushed_powers,
                           .reciprocals = tables.reciprocals};
-    const uint16_t *table = find_half_table(&job, count);
-    if (table)
-        look_up(table, operands[0].data, operands[1].data, count);
+    if (type == ACSIM_F16 && !job.saturating && level < TABLED_LEVELS)
+        half_table_apply(&half_tables[job.infinities_are_whole][level], exp_halves, &job, operands[0].data,
+                         operands[1].data, count);
     else
         SIMD_ACTIVE(exp_loop)(&job, operands[0].data, operands[1].data, reuses ? operands[1].data : NULL, count);
     library_leave(core);

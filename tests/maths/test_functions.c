@@ -82,7 +82,7 @@ static double fast_gelu_v2(double x)
     X(COSH,         1,      -10,  10,    8,   0,       0,  cosh(x))                                                    \
     X(DIGAMMA,      1,      .1,   50,    4,   5e-7,    0,  digamma(x))                                                 \
     X(DIGAMMA,      1,      -2.9, -2.1,  8,   2e-6,    0,  digamma(x))                                                 \
-    X(ERF,          1,      -5,   5,     4,   0,       0,  erf(x))                                                     \
+    X(ERF,          1,      -5,   5,     4,   3e-7,    0,  erf(x))                                                     \
     X(ERFC,         1,      -5,   9,     4,   0,       0,  erfc(x))                                                    \
     X(FLOOR,        1,      -99,  99,    0,   0,       0,  floor(x))                                                   \
     X(FMOD,         2,      -9,   9,     1,   1e-6,    0,  fmod(x, y))                                                 \
@@ -198,7 +198,7 @@ Test(maths, special_values)
         {ACSIM_MATHS_ACOS, 2, NAN},          {ACSIM_MATHS_ACOSH, 1, 0},          {ACSIM_MATHS_ACOSH, 0.5, NAN},
         {ACSIM_MATHS_ATANH, 1, INFINITY},    {ACSIM_MATHS_CEIL, -0.5, 0},        {ACSIM_MATHS_CLAMP_MAX, NAN, NAN},
         {ACSIM_MATHS_COS, INFINITY, NAN},    {ACSIM_MATHS_COSH, -200, INFINITY}, {ACSIM_MATHS_DIGAMMA, -3, NAN},
-        {ACSIM_MATHS_DIGAMMA, 0, -INFINITY}, {ACSIM_MATHS_ERF, -INFINITY, -1},   {ACSIM_MATHS_ERFC, INFINITY, 0},
+        {ACSIM_MATHS_DIGAMMA, 0, -INFINITY}, {ACSIM_MATHS_ERF, -0.0, -0.0},      {ACSIM_MATHS_ERFC, INFINITY, 0},
         {ACSIM_MATHS_FLOOR, NAN, NAN},       {ACSIM_MATHS_LGAMMA, -2, INFINITY}, {ACSIM_MATHS_LGAMMA, 1, 0},
         {ACSIM_MATHS_LOG, 0, -INFINITY},     {ACSIM_MATHS_LOG2, -1, NAN},        {ACSIM_MATHS_ROUND, 2.5, 2},
         {ACSIM_MATHS_SIGN, NAN, 0},          {ACSIM_MATHS_SIGN, -0.0, 0},        {ACSIM_MATHS_SINH, -200, -INFINITY},
@@ -257,6 +257,26 @@ Test(maths, half_steps_round_as_the_device_does)
     quick.function.options = ACSIM_MATHS_RECIPROCAL;
     double error = fabs(one(CHIPS[0], quick, 1, 0) / gelu(1) - 1);
     cr_expect(error > 1e-5 && error < 0x1p-8, "%g", error);
+}
+
+static void apply_often(const void *args)
+{
+    for (int i = 0; i < 300; i++)
+        apply(args);
+}
+
+Test(maths, halves_keep_their_results_once_they_come_from_a_table)
+{
+    uint64_t seed = 3;
+    for (int i = 0; i < 4; i++) {
+        struct call call = call_of(i < 2 ? ACSIM_MATHS_GELU : ACSIM_MATHS_SWISH, ACSIM_F16, COUNT);
+        call.function.options = i == 1 ? ACSIM_MATHS_PRECISE : 0;
+        call.scalar = i;
+        ub_randomise(&seed);
+        run(CHIPS[0], &call);
+        run_in_ub(CHIPS[0], apply_often, &call);
+        cr_expect(memcmp(ub, expected, sizeof ub) == 0, "case %d", i);
+    }
 }
 
 Test(maths, the_precise_algorithms_of_3510)

@@ -1,4 +1,5 @@
 /* The element-wise functions: their checks, their operands, and the choice of a formula. */
+#include "library/half_table.h"
 #include "library/library.h"
 #include "library/maths/functions.h"
 #include "library/maths/loops.h"
@@ -17,7 +18,7 @@ static const struct routine {
     [ACSIM_MATHS_ATAN] = {"atan", 35, FORMULA_SLEEF},
     [ACSIM_MATHS_COS] = {"cos", 35, FORMULA_SLEEF},
     [ACSIM_MATHS_DIGAMMA] = {"tan", 35, ACSIM_MATHS_DIGAMMA},
-    [ACSIM_MATHS_ERF] = {"erf", 10, FORMULA_SLEEF},
+    [ACSIM_MATHS_ERF] = {"erf", 10, FORMULA_SLEEF, true},
     [ACSIM_MATHS_ERFC] = {"erfc", 15, FORMULA_SLEEF},
     [ACSIM_MATHS_LGAMMA] = {"lgamma", 10, FORMULA_SLEEF},
     [ACSIM_MATHS_POWER] = {"pow", 10, FORMULA_SLEEF_PAIR, true},
@@ -62,11 +63,41 @@ static struct steps steps_of(const struct core *core, acsim_maths function, doub
                           .scalar = (float)scalar};
 }
 
+/* Tensors and scalars alike. Axpy's third is dst. */
+static uint32_t input_count(acsim_maths_id id)
+{
+    static const uint8_t BEYOND_ONE[ACSIM_MATHS_COUNT] = {
+        [ACSIM_MATHS_AXPY] = 2,   [ACSIM_MATHS_CLAMP_MAX] = 1, [ACSIM_MATHS_CLAMP_MIN] = 1, [ACSIM_MATHS_FMOD] = 1,
+        [ACSIM_MATHS_POWER] = 1,  [ACSIM_MATHS_XOR] = 1,       [ACSIM_MATHS_GEGLU] = 1,     [ACSIM_MATHS_REGLU] = 1,
+        [ACSIM_MATHS_SWIGLU] = 1, [ACSIM_MATHS_SWISH] = 1,
+    };
+    return 1 + BEYOND_ONE[id];
+}
+
 static struct source scalar_source(acsim_dtype type, double scalar)
 {
     if (type_in(type, T_REAL | T_BF16))
         return (struct source){.lane.real = (float)scalar};
     return (struct source){.lane.integer = (int32_t)(int64_t)scalar};
+}
+
+static void run_on_halves(const void *unary_job, uint8_t *dst, const uint8_t *src, size_t count)
+{
+    struct maths_job job = *(const struct maths_job *)unary_job;
+    job.sources[0].data = src;
+    SIMD_ACTIVE(maths_loop)(&job, dst, count);
+}
+
+static void run(acsim_maths function, const struct maths_job *job, uint8_t *dst, size_t count)
+{
+    static struct half_table tables[ACSIM_MATHS_COUNT][2][2];
+    bool varied = job->steps.saturating || job->steps.by_reciprocal;
+    if (function.type != ACSIM_F16 || varied || job->source_count != 1 || !job->sources[0].data) {
+        SIMD_ACTIVE(maths_loop)(job, dst, count);
+        return;
+    }
+    struct half_table *table = &tables[function.id][job->steps.in_half][(function.options & ACSIM_MATHS_PRECISE) != 0];
+    half_table_apply(table, run_on_halves, job, dst, job->sources[0].data, count);
 }
 
 /* The reference forbids most calls in place. Many work all the same, and shipped kernels rely on that. */
@@ -134,7 +165,7 @@ void acsim_maths_apply(acsim_maths function, acsim_local dst, const acsim_local 
     struct source constant = scalar_source(function.type, scalar);
     struct maths_job job = {.steps = steps_of(core, function, scalar),
                             .type = to_float ? ACSIM_F32 : function.type,
-                            .source_count = adds ? 3 : 2,
+                            .source_count = input_count(function.id),
                             .sources = {constant, constant}};
     job.sources[2] = (struct source){call.operands[0].data, job.type};
     for (uint32_t i = 1; i < call.tensors; i++) {
@@ -142,6 +173,6 @@ void acsim_maths_apply(acsim_maths function, acsim_local dst, const acsim_local 
         job.sources[src0 ? i - 1 : i] = (struct source){call.operands[i].data, function.type};
     }
     choose_formula(core, function, &job);
-    SIMD_ACTIVE(maths_loop)(&job, call.operands[0].data, count);
+    run(function, &job, call.operands[0].data, count);
     library_leave(core);
 }

@@ -1,7 +1,7 @@
 #include "library/maths/loops.h"
 #include "ops/simd/simd.h"
 
-enum { BATCH = 256, LANE = sizeof(float) };
+enum { LANE = sizeof(float) };
 
 #define EACH_VECTOR for (size_t i = 0; i < count; i += SIMD_LANES)
 
@@ -9,7 +9,8 @@ static void widen_vectors(acsim_dtype type, float *lanes, const uint8_t *from, s
 {
 #define WIDEN(id, load, size)                                                                                          \
     case ACSIM_##id:                                                                                                   \
-        EACH_VECTOR simd_store_i32(lanes + i, (i32v)load(from + i * (size)));                                          \
+        EACH_VECTOR                                                                                                    \
+            simd_store_i32(lanes + i, (i32v)load(from + i * (size)));                                                  \
         break;
     switch (type) {
         WIDEN(F16, simd_load_f16, 2)
@@ -19,15 +20,13 @@ static void widen_vectors(acsim_dtype type, float *lanes, const uint8_t *from, s
         WIDEN(I8, simd_load_i8, 1)
         WIDEN(U8, simd_load_u8, 1)
     case ACSIM_U64: /* a float in the low half */
-        EACH_VECTOR
-        {
+        EACH_VECTOR {
             f32v first = simd_load_f32(from + i * 8), second = simd_load_f32(from + i * 8 + sizeof first);
             simd_store_i32(lanes + i, (i32v)simd_evens(first, second));
         }
         break;
     case ACSIM_I4:
-        EACH_VECTOR
-        {
+        EACH_VECTOR {
             uint32_t nibbles = 0;
             memcpy(&nibbles, from + i / 2, (SIMD_LANES + 1) / 2);
             u32v spread = (u32v)simd_splat_i32((int32_t)(nibbles >> i % 2 * 4));
@@ -44,25 +43,31 @@ static void narrow_vectors(acsim_dtype type, bool saturating, uint8_t *to, float
 {
     if (saturating && (type == ACSIM_F16 || type == ACSIM_BF16)) {
         float largest = type == ACSIM_F16 ? 65504 : 0x1.fep127F;
-        EACH_VECTOR simd_store_f32(lanes + i, simd_saturate(simd_load_f32(lanes + i), largest));
+        EACH_VECTOR
+            simd_store_f32(lanes + i, simd_saturate(simd_load_f32(lanes + i), largest));
     }
     switch (type) {
     case ACSIM_F16:
-        EACH_VECTOR simd_store_f16(to + i * 2, simd_load_f32(lanes + i));
+        EACH_VECTOR
+            simd_store_f16(to + i * 2, simd_load_f32(lanes + i));
         break;
     case ACSIM_BF16:
-        EACH_VECTOR simd_store_bf16(to + i * 2, simd_load_f32(lanes + i));
+        EACH_VECTOR
+            simd_store_bf16(to + i * 2, simd_load_f32(lanes + i));
         break;
     case ACSIM_F32:
-        EACH_VECTOR simd_store_f32(to + i * LANE, simd_load_f32(lanes + i));
+        EACH_VECTOR
+            simd_store_f32(to + i * LANE, simd_load_f32(lanes + i));
         break;
     case ACSIM_I16:
     case ACSIM_U16:
-        EACH_VECTOR simd_store_u16(to + i * 2, simd_load_i32(lanes + i) & UINT16_MAX);
+        EACH_VECTOR
+            simd_store_u16(to + i * 2, simd_load_i32(lanes + i) & UINT16_MAX);
         break;
     case ACSIM_I8:
     case ACSIM_U8:
-        EACH_VECTOR simd_store_u8(to + i, simd_load_i32(lanes + i) & UINT8_MAX);
+        EACH_VECTOR
+            simd_store_u8(to + i, simd_load_i32(lanes + i) & UINT8_MAX);
         break;
     default:
         memcpy(to, lanes, count * LANE);
@@ -97,7 +102,8 @@ static void narrow(const struct maths_job *job, size_t size, uint8_t *to, float 
 
 static void repeat_lane(float *lanes, int32_t bits, size_t count)
 {
-    EACH_VECTOR simd_store_i32(lanes + i, simd_splat_i32(bits));
+    EACH_VECTOR
+        simd_store_i32(lanes + i, simd_splat_i32(bits));
 }
 
 void SIMD_NAME(maths_loop)(const struct maths_job *job, uint8_t *dst, size_t count)
@@ -130,8 +136,7 @@ static void sum_down_columns(const struct cumsum_job *job, size_t size, uint8_t 
     for (size_t row = 0; row < job->rows; row++) {
         size_t at = row * job->columns * size;
         widen_vectors(job->type, lanes, src + at, count);
-        EACH_VECTOR
-        {
+        EACH_VECTOR {
             i32v sum = (i32v)(simd_load_f32(sums + i) + simd_load_f32(lanes + i));
             simd_store_i32(sums + i, sum);
             simd_store_i32(lanes + i, sum);

@@ -37,7 +37,7 @@ struct source {
     } lane;
 };
 
-enum { MOST_SOURCES = 3 };
+enum { MOST_SOURCES = 3, BATCH = 256 };
 
 struct maths_job {
     unsigned formula;
@@ -47,7 +47,7 @@ struct maths_job {
     struct source sources[MOST_SOURCES];
 };
 
-/* Works on whole vectors, and so may pass `count`. */
+/* For up to BATCH lanes. It works on whole vectors, and so may pass `count`. */
 typedef void formula_loop(struct steps steps, uint8_t *results, const uint8_t *const sources[], size_t count);
 SIMD_DECLARE(formula_loops, formula_loop *const, [FORMULA_COUNT]);
 
