@@ -81,6 +81,13 @@ static inline void flag_wait(struct core *core, acsim_pipe from, acsim_pipe to, 
     note_sync(core, (struct sync_event){.kind = SYNC_FLAG_WAIT, .from = from, .to = to, .id = id});
 }
 
+/* Orders what `from` has been given so far before what `to` is given next, as a call does by itself. */
+static inline void chain_pipes(struct core *core, acsim_pipe from, acsim_pipe to)
+{
+    flag_set(core, from, to, SYNC_INTERNAL_FLAG);
+    flag_wait(core, from, to, SYNC_INTERNAL_FLAG);
+}
+
 /* Waits for the slot's pending flag, if any, and gives its id back. */
 static inline void slot_wait(struct core *core, acsim_slot *slot)
 {

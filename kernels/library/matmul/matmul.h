@@ -2,6 +2,7 @@
 #ifndef LIBRARY_MATMUL_MATMUL_H
 #define LIBRARY_MATMUL_MATMUL_H
 
+#include "core/pipes/flags.h"
 #include "library/matmul/plane.h"
 
 enum role {
@@ -72,8 +73,6 @@ struct plane input_plane(struct core *core, const acsim_matmul *mm, acsim_matmul
 
 /* requests.c */
 
-/* Orders what `from` has been given so far before what `to` is given next. */
-void chain_pipes(struct core *core, acsim_pipe from, acsim_pipe to);
 /* These two stand around the work of a call that writes results. */
 void request_begin(struct core *core, acsim_matmul *mm);
 void request_end(struct core *core, acsim_matmul *mm, const acsim_matmul_output *output);
@@ -109,7 +108,7 @@ void copy_to_ub(struct core *core, const struct plane *to, const struct plane *f
 
 /* Computes and stores the whole share. */
 void compute_share(const struct job *job, const struct target *target, bool accumulate);
-/* Waits for results in the workspace, and fails if there are not `index` + 1 of `count`. */
+/* Waits for results in the workspace, and fails if all `count` have been taken. */
 void await_buffered(struct core *core, const acsim_matmul *mm, uint64_t count);
 
 #endif

@@ -1,5 +1,4 @@
 /* Setting a Matmul object up: its role, its tiling and its inputs. */
-#include "core/launch.h"
 #include "library/matmul/matmul.h"
 #include "ops/cube/product.h"
 #include "ops/move/move.h"

@@ -1,17 +1,8 @@
 /* How a Matmul's work is ordered with the rest of the program: the pipes it uses, and what its messages stand for. */
-#include "core/pipes/flags.h"
 #include "library/matmul/matmul.h"
-
-#include <inttypes.h>
 
 /* The cross-core flag with which vector cores start their cube core under enableMixDualMaster. */
 enum { DUAL_START_FLAG = 9 };
-
-void chain_pipes(struct core *core, acsim_pipe from, acsim_pipe to)
-{
-    flag_set(core, from, to, SYNC_INTERNAL_FLAG);
-    flag_wait(core, from, to, SYNC_INTERNAL_FLAG);
-}
 
 static bool has_twin(const struct core *core, const acsim_matmul *mm)
 {

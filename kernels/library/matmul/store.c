@@ -1,5 +1,4 @@
 /* Taking sums to C: conversion, layout and atomics. */
-#include "core/pipes/flags.h"
 #include "library/matmul/matmul.h"
 #include "ops/cube/product.h"
 #include "ops/move/move.h"

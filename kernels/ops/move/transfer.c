@@ -56,8 +56,7 @@ bool core_runs_cube_path(struct core *core, acsim_memory to, acsim_memory from)
         return true;
     /* A vector core has the cube core that serves its Matmul objects fill L1. The request follows its stores. */
     if (to == ACSIM_L1 && (from == ACSIM_GM || from == ACSIM_UB) && core->matmul.clients) {
-        flag_set(core, ACSIM_PIPE_MTE3, ACSIM_PIPE_MTE2, SYNC_INTERNAL_FLAG);
-        flag_wait(core, ACSIM_PIPE_MTE3, ACSIM_PIPE_MTE2, SYNC_INTERNAL_FLAG);
+        chain_pipes(core, ACSIM_PIPE_MTE3, ACSIM_PIPE_MTE2);
         return true;
     }
     core_fail(core, FINDING_UNSUPPORTED, "acsim does not copy from %s to %s on this core", memory_name(from),
