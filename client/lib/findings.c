@@ -5,6 +5,7 @@
 #include "core/fault.h"
 #include "core/report.h"
 #include "lib/connection.h"
+#include "lib/origins.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -45,8 +46,13 @@ static bool is_new(const char *key)
 }
 
 /* `by_text`: findings at one line count as one only if their words are the same too. */
-static void show_once(const struct finding *finding, bool by_text)
+static void show_once(const struct finding *given, bool by_text)
 {
+    char message[FINDING_TEXT_SIZE];
+    name_addresses(given->message, message);
+    struct finding named = *given, *finding = &named;
+    named.message = message;
+
     struct source_line source = site_source_line(finding->site);
     char key[sizeof source.file + FINDING_TEXT_SIZE];
     snprintf(key, sizeof key, "%d %d %s:%d %.900s", finding->kind, finding->severity, source.file, source.line,

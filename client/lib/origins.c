@@ -3,8 +3,11 @@
 #include "core/range_map.h"
 #include "lib/call.h"
 
+#include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FREED_KEPT = 1024 };
 
@@ -68,4 +71,42 @@ bool origin_find(uint64_t address, struct gm_origin *origin)
     }
     pthread_mutex_unlock(&lock);
     return found;
+}
+
+static void write_address(FILE *out, uint64_t address)
+{
+    struct gm_origin origin;
+    if (!origin_find(address, &origin) || !origin.allocated_at) {
+        fputs(acsim_is_device_pointer((void *)address) ? "<a device address>" : "<a host address>", out);
+        return;
+    }
+    struct source_line made = site_source_line(site_of_call(origin.allocated_at));
+    fprintf(out, "<byte %" PRIu64 " of the allocation from %s:%d", address - origin.base, made.file, made.line);
+    if (origin.freed_at) {
+        struct source_line released = site_source_line(site_of_call(origin.freed_at));
+        fprintf(out, ", freed at %s:%d", released.file, released.line);
+    }
+    fputc('>', out);
+}
+
+void name_addresses(const char *text, char named[FINDING_TEXT_SIZE])
+{
+    /* Smaller and larger numbers are masks and flags. */
+    const uint64_t lowest = UINT64_C(1) << 32, limit = UINT64_C(1) << 48;
+    snprintf(named, FINDING_TEXT_SIZE, "%s", text);
+    FILE *out = strstr(text, "0x") ? fmemopen(named, FINDING_TEXT_SIZE - 1, "w") : NULL;
+    if (!out)
+        return;
+    while (*text) {
+        char *end;
+        uint64_t number = strncmp(text, "0x", 2) == 0 ? strtoull(text, &end, 16) : 0;
+        if (number >= lowest && number < limit) {
+            write_address(out, number);
+            text = end;
+        } else {
+            fputc(*text++, out);
+        }
+    }
+    fclose(out);
+    named[FINDING_TEXT_SIZE - 1] = '\0';
 }

@@ -16,6 +16,7 @@ static const char usage[] =
     "  --kernel-type=TYPE    cores for kernels whose source names none, in place of inferring them:\n"
     "                        vector, cube, mix-0-1, mix-1-0, mix-1-1 or mix-1-2\n"
     "  --cce-auto-sync=off   check kernels as if the compiler added no synchronisation\n"
+    "  --no-pointer-checks   leave loads and stores through raw pointers unchecked\n"
     "  --launch-headers=DIR  define aclrtlaunch_<kernel> for each kernel, and declare it in DIR\n"
     "  -v                    print each command\n"
     "ACSIM_CXX names the compiler: g++ or clang++; c++ by default.\n";

@@ -16,6 +16,7 @@ struct job {
     const char *target;
     char *precompiled; /* may be NULL */
     acsim_core_kind core_kind;
+    bool leaves_pointers;
 };
 
 static int without_extension(const char *path)
@@ -133,6 +134,7 @@ static void prepare(const struct job *job, struct prepared *prepared)
     prepared->preprocessed = run(&command, (struct redirection){.output = &text, .errors = &prepared->messages});
     struct rewrite_options options = job->options->rewrite;
     options.core_kind = job->core_kind;
+    options.check_pointers &= !job->leaves_pointers && job->options->goal != GOAL_PREPROCESS;
     SCOPED char *identity = formatted("%s %s", job->source->path, job->target);
     HASH_VALUE(identity, strlen(identity), options.unit_id);
     prepared->unit = rewrite(text.data, text.size, &options);
@@ -192,7 +194,35 @@ static bool write_launch_headers(const char *folder, const struct name_list *ker
     return true;
 }
 
-static bool compile_prepared(const struct job *job, const struct prepared *prepared, const char *output)
+/* The compiler's messages go to `messages`, unless that is NULL. */
+static bool compile_rewritten(const struct job *job, const struct rewritten *unit, const char *output,
+                              struct bytes *messages)
+{
+    const struct options *options = job->options;
+    SCOPED_WORDS command = {0};
+    add_compiler(&command, options, job->source->language);
+    add_warnings(&command, options, job->source->language);
+    add_split(&command, "-x c++-cpp-output -");
+    add_word(&command, goal_flag(options->goal));
+    if (job->core_kind != ACSIM_CORE_ANY) /* the copies are paired by type names, and joined as plain objects */
+        add_split(&command, options->is_clang ? "-frtti -fno-lto" : "-frtti -fno-lto -fno-gnu-unique");
+    if (messages && isatty(STDERR_FILENO))
+        add_word(&command, "-fdiagnostics-color");
+    add_output(&command, output);
+    return run(&command, (struct redirection){.input = &(struct bytes){unit->text, unit->size}, .errors = messages});
+}
+
+static bool compile_wrapped(const struct job *job, const struct rewritten *unit, const char *output)
+{
+    struct bytes messages = {0};
+    bool compiled = compile_rewritten(job, unit, output, &messages);
+    if (compiled || shows_commands())
+        fputs(messages.data, stderr);
+    free(messages.data);
+    return compiled;
+}
+
+static bool compile_prepared(struct job *job, struct prepared *prepared, const char *output)
 {
     const struct options *options = job->options;
     const struct rewritten *unit = &prepared->unit;
@@ -205,15 +235,14 @@ static bool compile_prepared(const struct job *job, const struct prepared *prepa
         return false;
     if (options->goal == GOAL_PREPROCESS)
         return write_file(output, unit->text, unit->size);
-    SCOPED_WORDS command = {0};
-    add_compiler(&command, options, job->source->language);
-    add_warnings(&command, options, job->source->language);
-    add_split(&command, "-x c++-cpp-output -");
-    add_word(&command, goal_flag(options->goal));
-    if (job->core_kind != ACSIM_CORE_ANY) /* the copies are paired by type names, and joined as plain objects */
-        add_split(&command, options->is_clang ? "-frtti -fno-lto" : "-frtti -fno-lto -fno-gnu-unique");
-    add_output(&command, output);
-    return run(&command, (struct redirection){.input = &(struct bytes){unit->text, unit->size}});
+    if (!unit->wraps_accesses)
+        return compile_rewritten(job, unit, output, NULL);
+    if (compile_wrapped(job, unit, output))
+        return true;
+    /* Errors are best told about the user's own text, and that may have none. */
+    job->leaves_pointers = true;
+    prepare(job, prepared);
+    return compile_rewritten(job, &prepared->unit, output, NULL);
 }
 
 static bool join_objects(const struct options *options, const char *first, const char *second, const char *output)

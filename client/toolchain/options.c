@@ -120,6 +120,8 @@ static bool parse_device_flag(struct parser *parser, const char *flag)
         add_word(&options->macros, text_in(value, "cpu") ? "-DASCENDC_CPU_DEBUG=1" : "-UASCENDC_CPU_DEBUG");
     else if (starts_with(flag, "--cce-auto-sync"))
         options->rewrite.manual_sync = text_in(flag, "--cce-auto-sync=off --cce-auto-sync=false");
+    else if (text_in(flag, "--no-pointer-checks"))
+        options->rewrite.check_pointers = false;
     else if (text_in(flag, "--asc-aicore-lang --cce-aicore-lang"))
         parser->language = LANGUAGE_ASC;
     else if (text_in(flag, "--enable-simt"))
@@ -229,7 +231,7 @@ static void identify_compiler(struct options *options)
 
 void options_parse(struct options *options, int argc, char **argv)
 {
-    *options = (struct options){.cxx_standard = "-std=gnu++17"};
+    *options = (struct options){.cxx_standard = "-std=gnu++17", .rewrite.check_pointers = true};
     struct parser parser = {.options = options, .next = argv + 1};
     while (parser.next < argv + argc) {
         const char *word = *parser.next++;

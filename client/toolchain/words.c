@@ -81,6 +81,11 @@ void show_commands(void)
     showing_commands = true;
 }
 
+bool shows_commands(void)
+{
+    return showing_commands;
+}
+
 /* A file in memory stands in for a pipe: nobody blocks on it, and nothing is left behind. */
 static FILE *redirect(posix_spawn_file_actions_t *actions, int descriptor, const struct bytes *content)
 {

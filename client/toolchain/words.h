@@ -36,6 +36,7 @@ bool run(const struct words *command, struct redirection redirection);
 
 /* With this, each command is printed before it runs. */
 void show_commands(void);
+bool shows_commands(void);
 
 /* Both say why when they fail. */
 bool read_file(const char *path, struct bytes *content);

@@ -8,7 +8,7 @@ static const char *const consequences[FINDING_CLASS_COUNT][2] = {
                            "the bytes are left out, with no message (documented)"},
     [FINDING_LOCAL_OVERFLOW] = {"it touches whatever lies there, or faults at the end of the memory (inferred)"},
     [FINDING_DEADLOCK] = {"it hangs until the runtime times out (documented)"},
-    [FINDING_FLAG_OVERFLOW] = {"a counter above 15 is a fault (documented)"},
+    [FINDING_FLAG_OVERFLOW] = {"a counter above 15 faults (documented), and a shared one ends a wait early (inferred)"},
     [FINDING_STALE_CACHE] = {"the data cache is not coherent, so old values are read or new ones lost (documented)"},
     [FINDING_UNINITIALISED] = {"the bytes hold whatever was left there (inferred)"},
     [FINDING_GM_OUT_OF_BOUNDS] = {"it faults, or touches other data with no message (inferred)",

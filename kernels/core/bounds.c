@@ -2,11 +2,12 @@
 
 #include "core/fault.h"
 #include "core/launch.h"
+#include "core/range_map.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { NOTE_SIZE = 96 };
+enum { NOTE_SIZE = 96, OVERRUN_REACH = 16 << 10 };
 
 static bool find_origin(uint64_t address, struct gm_origin *origin)
 {
@@ -48,6 +49,15 @@ struct finding_note core_buffer_note(const struct core *core, acsim_memory memor
     return note_on_buffer(buffer_holding(core, memory, offset), "the buffer was allocated here");
 }
 
+/* An access a little past an allocation most likely ran off it. */
+static const struct gm_range *allocation_before(struct core *core, uint64_t address)
+{
+    const struct gm_range *range = NULL;
+    for (uint64_t distance = GM_PADDING; !range && distance <= OVERRUN_REACH; distance += GM_PADDING)
+        range = core_resolve(core, address - distance);
+    return range && range->kind == GM_DATA ? range : NULL;
+}
+
 void fail_outside_gm(struct core *core, const struct operand *operand, uint64_t first, uint64_t size)
 {
     struct gm_origin origin;
@@ -58,6 +68,9 @@ void fail_outside_gm(struct core *core, const struct operand *operand, uint64_t 
                      verb_of(operand), first - origin.base, first - origin.base + size, origin.size);
         core_stop(core);
     }
+    const struct gm_range *before = allocation_before(core, first);
+    if (before)
+        report_past_allocation(core, operand, *before, first - before->base, size);
     const char *place = first < NULL_POINTER_REACH ? "through a null pointer"
                         : is_device_address(first) ? "at a device address"
                                                    : "at a host address or a wild one";

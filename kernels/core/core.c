@@ -67,6 +67,7 @@ void core_run(struct core *core)
         current_core = core;
         launch->kernel.entry(launch->kernel.args);
         move_core_end(core);
+        vector_core_end(core);
         pipes_core_end(core);
     }
     current_core = NULL;

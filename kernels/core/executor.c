@@ -8,6 +8,7 @@
 #include "core/report.h"
 #include "urma/watch.h"
 
+#include <acsim/pointers.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -29,6 +30,7 @@ static struct {
     pthread_cond_t work_offered;
     pthread_cond_t supervision_needed;
     struct launch *launches;
+    uint64_t submitted;
     uint32_t cpus;
     uint32_t threads;
     uint32_t active;   /* running cores that count against the CPUs */
@@ -207,6 +209,7 @@ static void *worker_main(void *argument)
 {
     struct core *core = argument;
     fault_prepare_thread();
+    acsim_stack_top = (uintptr_t)__builtin_frame_address(0);
     pthread_mutex_lock(&pool.lock);
     for (;;) {
         if (!take_core(core)) {
@@ -328,6 +331,7 @@ bool executor_submit(struct launch *launch)
     pthread_mutex_lock(&pool.lock);
     if (!pool.cpus)
         pool.cpus = usable_cpus();
+    launch->serial = ++pool.submitted;
     DL_APPEND(pool.launches, launch);
     offer_work();
     bool accepted = pool.threads > 0;

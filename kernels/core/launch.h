@@ -35,6 +35,7 @@ struct launch {
     bool implicit;
 
     /* Guarded by the executor's lock. */
+    uint64_t serial; /* in this process, from 1 */
     uint32_t core_count;
     uint32_t started;
     uint32_t running;

@@ -95,6 +95,7 @@ static struct extent extent_of(const struct footprint *shape)
 
 void core_issue(struct core *core, struct operation *operation)
 {
+    core->operations++;
     core_note_operation(core);
     if (core->touched_channel)
         urma_answer_doorbell(core);

@@ -40,8 +40,9 @@ struct urma_engine_state {
 struct urma_use {
     const void *core;
     const void *launch;
-    const void *posted_at; /* a return address */
-    uint32_t unfinished;   /* a run of the engine in the client left work behind */
+    const void *posted_at;          /* a return address */
+    _Atomic uint64_t unlocked_post; /* the last that was made without the lock; see port.c */
+    uint32_t unfinished;            /* a run of the engine in the client left work behind */
 };
 
 struct urma_channel {

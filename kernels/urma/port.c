@@ -1,9 +1,11 @@
 #include "urma/port.h"
 
 #include "core/launch.h"
+#include "core/report.h"
 #include "urma/watch.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* Bounds the wait for a completion that someone other than our engine would have to write. */
 static const uint64_t COMPLETION_TIMEOUT_NS = 5000000000;
@@ -137,9 +139,32 @@ static enum urma_backlog collect(const struct urma_port *port)
     return backlog;
 }
 
+/* Two cores that post without the lock, with no barrier between them, may take the same place in the queue. */
+static void check_sharing(const struct urma_port *port)
+{
+    enum { CORE_BITS = 20, MEETING_BITS = 16, REPORTED = (1 << CORE_BITS) - 1 };
+    struct core *core = port->core;
+    if (!port->channel || core->launch->core_count == 1 || SHARED_LOAD(&port->queue.entity->lock_holder))
+        return;
+    uint64_t phase = (core->launch->serial << MEETING_BITS | (uint16_t)core->pipes.meetings) << CORE_BITS;
+    _Atomic uint64_t *last = &port->channel->use.unlocked_post;
+    if (*last == (phase | core->number) || *last == (phase | REPORTED))
+        return;
+    uint64_t before = atomic_exchange(last, phase | core->number);
+    if ((before & ~(uint64_t)REPORTED) != phase)
+        return;
+    *last = phase | REPORTED;
+    char message[FINDING_TEXT_SIZE];
+    snprintf(message, sizeof message, "%s: several cores post to this channel, and hold no lock: use Lock and Unlock",
+             core->call.name);
+    launch_report(core->launch, &(struct finding){FINDING_HCOMM_MISUSE, SEVERITY_ERROR,
+                                                  site_of_call(core->call.return_address), message});
+}
+
 bool urma_port_reserve(const struct urma_port *port, uint32_t blocks)
 {
     claim(port);
+    check_sharing(port);
     core_note_progress(port->core);
     core_note_operation(port->core);
     if (urma_make_room(&port->queue, blocks))

@@ -69,7 +69,8 @@ void rewrite_kernel(struct unit *unit, const struct declarations *declarations, 
     else
         insert_after(kernel->body, " ::acsim::%s_half<%uU>", options->core_kind == ACSIM_CORE_CUBE ? "cube" : "vector",
                      options->unit_id);
-    insert_after(kernel->body, "(__func__, %s, %s, [", type, options->manual_sync ? "true" : "false");
+    insert_after(kernel->body, "(__func__, %s, {%s, %s}, [", type, options->manual_sync ? "true" : "false",
+                 options->check_pointers && !unit->hides_accesses ? "true" : "false");
     if (options->core_kind == ACSIM_CORE_ANY)
         insert_after(kernel->body, "=");
     else

@@ -42,6 +42,7 @@ char *kernel_type_expression(struct unit *unit, const struct declarations *decla
 
 void rewrite_keywords(struct unit *unit, struct rewritten *result);
 void rewrite_launches(struct unit *unit);
+void rewrite_accesses(struct unit *unit, const struct declarations *declarations);
 void rewrite_kernel(struct unit *unit, const struct declarations *declarations, struct declaration *kernel);
 bool is_address_space(const struct token *token);
 

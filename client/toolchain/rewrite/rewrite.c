@@ -9,6 +9,8 @@ static void rewrite_declarations(struct unit *unit, struct rewritten *result)
     struct declarations declarations = declarations_find(unit);
     struct signature *signatures = NULL;
     struct declaration *declaration;
+    if (unit->options->check_pointers)
+        rewrite_accesses(unit, &declarations);
     DL_FOREACH(declarations.all, declaration) {
         if (!declaration->body)
             continue;
@@ -76,6 +78,7 @@ struct rewritten rewrite(const char *source, size_t size, const struct rewrite_o
         must(NULL);
     result.files = users_files(&unit);
     result.includes_kernel_api = unit.includes_kernel_api;
+    result.wraps_accesses = unit.wraps_accesses;
     result.macros = unit.macros;
     unit_free(&unit);
     return result;

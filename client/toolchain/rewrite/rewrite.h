@@ -12,6 +12,7 @@ struct rewrite_options {
     bool type_given;  /* `type` is for kernels whose source names none */
     acsim_kernel_type type;
     bool manual_sync;
+    bool check_pointers;
     bool launch_functions; /* also define aclrtlaunch_<kernel> for each kernel that is no template */
 };
 
@@ -26,6 +27,7 @@ struct rewritten {
     size_t size;
     char *errors; /* lines in the compiler's format; empty if `text` can be compiled */
     bool needs_constant_core_kind;
+    bool wraps_accesses;              /* check_pointers changed the text */
     bool includes_kernel_api;         /* kernel_operator.h */
     struct name_list *files;          /* the user's files that the unit was made from */
     struct name_list *macros;         /* what those define or undefine; needs the preprocessor's -dD */

@@ -45,7 +45,8 @@ struct unit {
     struct name_list *macros;
     bool have_workspace, have_tiling, cube_only; /* whether these macros are defined at the end */
     bool includes_kernel_api;
-    const char *device_printf_from; /* where acsim's printf is declared; NULL if nowhere */
+    bool wraps_accesses, hides_accesses; /* some through raw pointers are wrapped; some may be left unwrapped */
+    const char *device_printf_from;      /* where acsim's printf is declared; NULL if nowhere */
     FILE *errors;
 };
 

@@ -182,6 +182,24 @@ static void scatter(struct core_model *model, struct spans *map, const struct ru
     }
 }
 
+static bool is_reserved_area(const struct core_model *model, const struct operand *operand)
+{
+    return operand->access & ACCESS_SCRATCH && operand->local.memory == ACSIM_UB && !operand->local.buffer &&
+           operand->local.offset == model->core->chip->ub_scratch_start;
+}
+
+static void clobber(struct core_model *model, struct spans *map, uint64_t first, uint64_t end)
+{
+    struct mark origin = {model->core->call.return_address, model->core->call.name, .traits = UNDEFINED_CLOBBERED};
+    while (first < end) {
+        const struct span *undefined = spans_find(map, first, end);
+        uint64_t defined_end = undefined ? undefined->first : end, next = undefined ? undefined->end : end;
+        if (first < defined_end)
+            spans_set(map, first, defined_end, &origin);
+        first = next;
+    }
+}
+
 /* A temporary is left defined: its call may touch less of it than it has asked for. */
 static void write_results(struct core_model *model, const struct operation *operation, bool carries)
 {
@@ -191,6 +209,10 @@ static void write_results(struct core_model *model, const struct operation *oper
         if (!(operand->access & (ACCESS_WRITE | ACCESS_REFERENCE)) || (in_gm && !carries))
             continue;
         struct spans *map = undefined_in(model, operand->local.memory);
+        if (is_reserved_area(model, operand)) {
+            clobber(model, map, model->runs[i].first, model->runs[i].end);
+            continue;
+        }
         struct numbering numbering;
         bool receives = carries && !(operand->access & ACCESS_SCRATCH) && number(operation, operand, &numbering);
         if (in_gm)

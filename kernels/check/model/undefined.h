@@ -4,10 +4,11 @@
 
 #include "check/model/shared.h"
 
-/* mark.traits. With neither, the bytes may be mere padding. */
+/* mark.traits. With none, the bytes may be mere padding. */
 enum {
     UNDEFINED_LOST_TAIL = 1, /* a counted copy was asked to move them */
     UNDEFINED_MIXED = 2,     /* they have spoilt a result that also had defined inputs */
+    UNDEFINED_CLOBBERED = 4, /* they held data in the part of UB that a call took for its temporary */
 };
 
 /* With no core, the call is the host's. */

@@ -16,6 +16,9 @@ void report_undefined(struct core *core, const struct api_call *call, const char
     if (origin->traits & UNDEFINED_LOST_TAIL)
         snprintf(source, sizeof source, "this %s left them out: it moves only whole 32-byte blocks; use DataCopyPad",
                  origin->name);
+    else if (origin->traits & UNDEFINED_CLOBBERED)
+        snprintf(source, sizeof source, "this %s overwrote them: it keeps a temporary in the last 8 KiB of UB",
+                 origin->name);
     else if (origin->lane == ACSIM_GM)
         snprintf(source, sizeof source, "they come from this %s, and nothing had written them", origin->name);
     else if (origin->site)
@@ -27,7 +30,9 @@ void report_undefined(struct core *core, const struct api_call *call, const char
         {site_of_call(origin->site), source},
         {.text =
              "a reduction or an accumulation has mixed them with good values: clear them first, or leave them out"}};
-    struct finding finding = {.kind = origin->traits & UNDEFINED_LOST_TAIL ? FINDING_LOST_TAIL : FINDING_UNINITIALISED,
+    struct finding finding = {.kind = origin->traits & UNDEFINED_LOST_TAIL   ? FINDING_LOST_TAIL
+                                      : origin->traits & UNDEFINED_CLOBBERED ? FINDING_LOCAL_OVERFLOW
+                                                                             : FINDING_UNINITIALISED,
                               .severity = severity,
                               .site = site_of_call(call->return_address),
                               .message = message,

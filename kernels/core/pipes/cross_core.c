@@ -141,6 +141,7 @@ void cross_wait(struct core *core, uint32_t mode, acsim_pipe pipe, uint32_t id, 
     core_wait(core,
               &(struct wait){.ready = is_raised, .argument = counter, .what = what ? what : core->pipes.waits_for});
     --*counter;
+    core->pipes.meetings++;
     core_sync(core, &(struct sync_event){.kind = SYNC_CROSS_WAIT, .to = pipe, .id = id, .mode = mode});
 }
 
@@ -164,6 +165,8 @@ void acsim_cross_core_set(uint32_t mode, acsim_pipe pipe, uint32_t id)
     require_pipe(core, pipe);
     if (pipe == ACSIM_PIPE_S && mode != ACSIM_CROSS_PAIR)
         core_error(core, FINDING_BAD_ARGUMENT, "PIPE_S cannot signal in mode %u", mode);
+    if (mode < GROUP_MODES && mode != ACSIM_CROSS_BLOCK)
+        core->pipes.own_signals[id]++;
     cross_set(core, mode, pipe, id);
 }
 
@@ -175,7 +178,10 @@ void acsim_cross_core_wait(uint32_t mode, acsim_pipe pipe, uint32_t id)
         pipe = ACSIM_PIPE_S;
     }
     require_pipe(core, pipe);
-    cross_wait(core, mode, pipe, effective_id(core, mode, id), NULL);
+    id = effective_id(core, mode, id);
+    if (mode < GROUP_MODES && core->pipes.own_signals[id])
+        core->pipes.own_signals[id]--;
+    cross_wait(core, mode, pipe, id, NULL);
 }
 
 void require_resident(struct core *core, uint64_t blocks)
@@ -190,6 +196,10 @@ static const char sync_all_wait[] = "the other cores to reach SyncAll";
 
 static void meet_own_kind(struct core *core, acsim_pipe trigger, acsim_pipe waiter, uint32_t id)
 {
+    if (core->pipes.own_signals[id])
+        core_error(core, FINDING_FLAG_OVERFLOW,
+                   "it needs cross-core flag %u, which the kernel has set and not yet waited for; ids 0..10 are free",
+                   id);
     cross_set(core, ACSIM_CROSS_ALL, trigger, id);
     cross_wait(core, ACSIM_CROSS_ALL, waiter, id, sync_all_wait);
 }

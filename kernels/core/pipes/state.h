@@ -25,6 +25,8 @@ struct pipes_state {
     uint32_t reserved_mutexes;
     uint32_t locked_mutexes[EVENT_PIPES];
     struct event_state events[EVENT_PIPES][EVENT_PIPES];
+    int32_t own_signals[16]; /* by cross-core id: the kernel's sets that come back to this core, less its waits */
+    uint32_t meetings;       /* waits for other cores, so far */
     char waits_for[96];
 };
 

@@ -46,6 +46,7 @@ static void publish(struct core *core, int32_t *word, int32_t value)
 static void await(struct core *core, bool (*ready)(void *), void *argument, const char *what)
 {
     core_wait(core, &(struct wait){.ready = ready, .argument = argument, .what = what});
+    core->pipes.meetings++;
 }
 
 /* A word for each of `cores` cores, and how far the one at `own` has come. */

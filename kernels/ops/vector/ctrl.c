@@ -55,6 +55,8 @@ static void write_ctrl(struct core *core, uint64_t field, uint64_t value)
     if ((before ^ after) & (ATOMIC_TYPE_BITS | ATOMIC_OP_BITS))
         write_atomics(core, after);
     state->saturating = changed & BIT(ACSIM_CTRL_KEEP_INFINITIES);
+    if (!state->counter_mode)
+        state->counter_mode_at = core->call.return_address;
     state->counter_mode = changed & BIT(ACSIM_CTRL_COUNTER_MODE);
     state->ctrl_changed =
         changed & ~(ATOMIC_TYPE_BITS | BIT(ACSIM_CTRL_KEEP_INFINITIES) | BIT(ACSIM_CTRL_COUNTER_MODE));

@@ -200,7 +200,20 @@ void lanes_store(const struct lanes *lanes, const struct operand *operand, uint3
 
 void acsim_set_mask_count(void)
 {
-    CORE_ENTER("SetMaskCount")->vector.counter_mode = true;
+    struct core *core = CORE_ENTER("SetMaskCount");
+    core->vector.counter_mode = true;
+    core->vector.counter_mode_at = core->call.return_address;
+}
+
+void vector_core_end(struct core *core)
+{
+    if (!core->vector.counter_mode)
+        return;
+    struct api_call last = core->call;
+    core->call = (struct api_call){"SetMaskCount", core->vector.counter_mode_at};
+    core_warn(core, FINDING_MODE_LEAK,
+              "counter mode is still on when the kernel ends, and the next kernel inherits it; call SetMaskNorm");
+    core->call = last;
 }
 
 void acsim_set_mask_norm(void)

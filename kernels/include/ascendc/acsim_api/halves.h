@@ -30,17 +30,18 @@ template <uint32_t Unit, class Body> struct halves {
 template <uint32_t Unit, class Body>
 typename halves<Unit, Body>::offerer halves<Unit, Body>::early __attribute__((init_priority(200)));
 
-template <uint32_t Unit, class Body> void cube_half(const char *, acsim_kernel_type, bool, Body)
+template <uint32_t Unit, class Body> void cube_half(const char *, acsim_kernel_type, build, Body)
 {
     [[maybe_unused]] void *volatile instantiated = &halves<Unit, Body>::early;
 }
 
 template <uint32_t Unit, class Body>
-ACSIM_FORWARD void vector_half(const char *name, acsim_kernel_type type, bool manual_sync, Body body)
+ACSIM_FORWARD void vector_half(const char *name, acsim_kernel_type type, build how, Body body)
 {
     acsim_kernel kernel = describe(name, type, body);
     kernel.entry = halves<Unit, Body>::run;
-    kernel.manual_sync = manual_sync;
+    kernel.manual_sync = how.manual_sync;
+    kernel.pointers_observed = how.pointers_observed;
     acsim_kernel_call(&kernel);
 }
 

@@ -45,6 +45,12 @@ template <class Body> __attribute__((artificial)) inline void run_core(const voi
     (*reinterpret_cast<Body *>(copy))();
 }
 
+// How the unit was compiled.
+struct build {
+    bool manual_sync;
+    bool pointers_observed;
+};
+
 template <class Body> ACSIM_FORWARD acsim_kernel describe(const char *name, acsim_kernel_type type, const Body &body)
 {
     acsim_kernel kernel{};
@@ -57,10 +63,11 @@ template <class Body> ACSIM_FORWARD acsim_kernel describe(const char *name, acsi
     return kernel;
 }
 
-template <class Body> ACSIM_FORWARD void kernel(const char *name, acsim_kernel_type type, bool manual_sync, Body body)
+template <class Body> ACSIM_FORWARD void kernel(const char *name, acsim_kernel_type type, build how, Body body)
 {
     acsim_kernel kernel = describe(name, type, body);
-    kernel.manual_sync = manual_sync;
+    kernel.manual_sync = how.manual_sync;
+    kernel.pointers_observed = how.pointers_observed;
     acsim_kernel_call(&kernel);
 }
 

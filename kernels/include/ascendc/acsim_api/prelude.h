@@ -1,6 +1,7 @@
 // What `acsim cc` includes before the first line of every C++ source. It may be precompiled.
 #pragma once
 
+#include "accesses.h"
 #include "launch.h"
 #include "transitive.h"
 

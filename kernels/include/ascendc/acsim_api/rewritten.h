@@ -22,6 +22,9 @@
 #define __global__ __global__
 #define __aicore__ __aicore__
 
+#undef __host_aicore__
+#define __host_aicore__ __aicore__
+
 #undef KERNEL_TASK_TYPE
 #undef KERNEL_TASK_TYPE_DEFAULT
 #define KERNEL_TASK_TYPE(key, type) __acsim_task_type__(key, type)

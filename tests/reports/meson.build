@@ -1,0 +1,1 @@
+suites += {'name': 'reports', 'sources': files('cases.c', 'test_reports.c'), 'dependencies': process_support}
