@@ -22,7 +22,8 @@ subdir('support')
 suites = []
 benches = []
 foreach folder : ['core', 'check', 'pipes', 'move', 'reduce', 'cube', 'vector', 'library', 'toolchain', 'service', 'acl',
-    'hccl', 'hcomm', 'matmul', 'norms', 'maths']
+    'hccl', 'hcomm', 'matmul', 'norms', 'maths',
+    'reports']
   subdir(folder)
 endforeach
 
