@@ -36,7 +36,8 @@ static sleef_routine find_routine(struct core *core, acsim_maths_id id)
     routine = sleef_find(ROUTINES[id].name, ROUTINES[id].tenths_of_ulp);
     if (!routine)
         core_fail(core, FINDING_UNSUPPORTED, "it needs the SLEEF library: %s", dlerror());
-    return found[simd_native][id] = routine;
+    found[simd_native][id] = routine;
+    return routine;
 }
 
 static void choose_formula(struct core *core, acsim_maths function, struct maths_job *job)
