@@ -266,3 +266,71 @@ Test(products, a_sparse_b_acts_as_its_dense_form)
     for (int i = 0; i < ROWS * COLUMNS; i++)
         cr_assert(is_right(&scene, i / COLUMNS, i % COLUMNS), "element %d", i);
 }
+
+static void sum_columns(const void *args)
+{
+    const struct scene *scene = args;
+    acsim_matmul mm = {0};
+    acsim_matmul_init(&mm, &scene->kind, &scene->tiling);
+    acsim_matmul_set_scalar(&mm, ACSIM_INPUT_A, 0x4000); /* 2 */
+    acsim_matmul_set_input(&mm, ACSIM_INPUT_B, IN_GM(b), false);
+    acsim_matmul_iterate_all(&mm, &(acsim_matmul_output){IN_GM(c)});
+}
+
+Test(products, a_scalar_a_is_a_row_of_that_value)
+{
+    uint64_t seed = 7;
+    struct scene scene = {{half_to_float()}, .share = {1, SIDE, DEPTH}};
+    scene.kind.types.a.format = ACSIM_FORMAT_SCALAR;
+    scene.tiling = tiling_for((acsim_tiling_request){.types = scene.kind.types, .shape = scene.share});
+    randomise(&seed, ACSIM_F16, b, SIDE * DEPTH);
+    for (int k = 0; k < DEPTH; k++)
+        set_element(ACSIM_F16, a, k, 2);
+    struct run_result result = run_kernel(sum_columns, &scene, (struct run_options){.type = ACSIM_KERNEL_CUBE});
+    expect_clean(result);
+    for (int column = 0; column < SIDE; column++)
+        cr_assert(is_right(&scene, 0, column), "column %d", column);
+}
+
+/* One round for each head, whose result goes to UB and from there to `untouched`. */
+static void multiply_rounds(const void *args)
+{
+    const struct scene *scene = args;
+    acsim_matmul mm = {.workspace = c};
+    if (acsim_matmul_register(&mm, &scene->kind, &scene->tiling, c))
+        return;
+    acsim_matmul_set_input(&mm, ACSIM_INPUT_A, IN_GM(a), false);
+    acsim_matmul_set_input(&mm, ACSIM_INPUT_B, IN_GM(b), true);
+    acsim_matmul_iterate_batches(&mm, HEADS, &(acsim_matmul_batch){GROUP, GROUP}, (acsim_matmul_output){0});
+    for (int head = 0; head < HEADS; head++) {
+        acsim_local tensor = ub_at(0);
+        acsim_matmul_get_batch(&mm, GROUP, GROUP, &tensor);
+        acsim_copy_out(untouched + head * M * 8 * 4, tensor, 4, M * 8);
+    }
+}
+
+Test(products, rounds_of_batches_sum_over_g_and_reach_ub_with_padded_rows)
+{
+    uint64_t seed = 8;
+    struct scene scene = {{half_to_float(), .client = true}};
+    acsim_matmul_types *types = &scene.kind.types;
+    types->c = (acsim_matrix_type){ACSIM_F32, ACSIM_AT_VECIN, ACSIM_FORMAT_ND_ALIGN};
+    types->a.layout = types->b.layout = types->c.layout = ACSIM_BNGS1S2;
+    scene.tiling = tiling_for((acsim_tiling_request){.types = *types,
+                                                     .shape = {M, N, K},
+                                                     .a_axes = {1, M, HEADS, GROUP, K},
+                                                     .b_axes = {1, N, HEADS, GROUP, K},
+                                                     .c_axes = {1, M, HEADS, 1, N}});
+    randomise(&seed, ACSIM_F16, a, HEADS * GROUP * M * K);
+    randomise(&seed, ACSIM_F16, b, HEADS * GROUP * N * K);
+    struct run_result result = run_kernel(multiply_rounds, &scene, (struct run_options){.type = ACSIM_KERNEL_MIX_1_1});
+    expect_clean(result);
+    for (int i = 0; i < HEADS * M * 8; i++) {
+        int head = i / (M * 8), row = i / 8 % M, column = i % 8;
+        double sum = 0;
+        for (int matrix = head * GROUP; matrix < (head + 1) * GROUP && column < N; matrix++)
+            for (int k = 0; k < K; k++)
+                sum += get(ACSIM_F16, a, (matrix * M + row) * K + k) * get(ACSIM_F16, b, (matrix * N + column) * K + k);
+        cr_assert(fabs(get(ACSIM_F32, untouched, i) - sum) < 1e-4, "element %d", i);
+    }
+}

@@ -113,8 +113,7 @@ void acsim_matmul_init(acsim_matmul *mm, const acsim_matmul_kind *kind, const ac
     if (kind->client && !mm->kind)
         core_fail(core, FINDING_BAD_ARGUMENT, "without ASCENDC_CUBE_ONLY, REGIST_MATMUL_OBJ must come first");
     take_role(core, mm, kind);
-    if (mm->role != ROLE_IDLE || tiling || kind->constants)
-        take_tiling(core, mm, tiling);
+    take_tiling(core, mm, tiling);
     require_tiled(core, mm);
 }
 
