@@ -120,6 +120,28 @@ static void check_nd_to_nz(struct core *core, const acsim_nd_to_nz *layout, uint
     require_range(core, "dstNzMatrixStride", layout->dst_matrix_stride, layout->matrices > 1, field_most);
 }
 
+/* One operation with whole rows on one side and whole strips on the other, which is far less for an observer to note
+ * than every block of every row. */
+static void copy_matrix_to_l1(struct core *core, struct operand dst, const uint8_t *src, uint64_t row_size,
+                              uint64_t src_stride, const acsim_nd_to_nz *layout)
+{
+    uint64_t strips = round_up_to_block(row_size) / BLOCK_SIZE, whole = row_size / BLOCK_SIZE;
+    uint64_t row_stride = layout->dst_row_stride * BLOCK_SIZE, strip_stride = layout->dst_column_stride * BLOCK_SIZE;
+    dst.footprint = row_stride == BLOCK_SIZE
+                        ? (struct footprint){layout->rows * BLOCK_SIZE, strips, 0, strip_stride}
+                        : (struct footprint){BLOCK_SIZE, layout->rows, strips, row_stride, strip_stride};
+    struct operand operands[] = {dst,
+                                 with_runs(gm_operand("src", ACCESS_READ, src, row_size), layout->rows, src_stride)};
+    CORE_ISSUE(core, ACSIM_PIPE_MTE2, FLOW_PADDED, operands);
+    uint8_t *to = operands[TRANSFER_DST].data;
+    for (uint64_t row = 0; row < layout->rows; row++, to += row_stride, src += src_stride) {
+        for (uint64_t strip = 0; strip < whole; strip++)
+            memcpy(to + strip * strip_stride, src + strip * BLOCK_SIZE, BLOCK_SIZE);
+        if (whole < strips)
+            memcpy(memset(to + whole * strip_stride, 0, BLOCK_SIZE), src + whole * BLOCK_SIZE, row_size % BLOCK_SIZE);
+    }
+}
+
 /* A matrix moves in strips of columns, each as wide as a fractal. */
 void acsim_copy_in_nz(acsim_local dst, const void *src, uint32_t element_size, const acsim_nd_to_nz *layout)
 {
@@ -131,6 +153,14 @@ void acsim_copy_in_nz(acsim_local dst, const void *src, uint32_t element_size, c
     check_nd_to_nz(core, layout, strip / element_size);
     uint64_t row_size = layout->columns * element_size;
     for (uint64_t matrix = 0; layout->rows && matrix < layout->matrices; matrix++) {
+        if (dst.memory == ACSIM_L1 && row_size) {
+            copy_matrix_to_l1(core,
+                              operand_advanced(core, local_operand("dst", ACCESS_WRITE, dst, 0),
+                                               matrix * layout->dst_matrix_stride * element_size),
+                              (const uint8_t *)src + matrix * layout->src_matrix_stride * element_size, row_size,
+                              layout->src_row_stride * element_size, layout);
+            continue;
+        }
         for (uint64_t column = 0; column < row_size; column += strip) {
             uint64_t size = row_size - column < strip ? row_size - column : strip;
             uint64_t to = matrix * layout->dst_matrix_stride * element_size +
