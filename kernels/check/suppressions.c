@@ -165,7 +165,8 @@ bool finding_is_suppressed(const struct finding *finding, const char *kernel)
     bool filtered = kernel && kernel_patterns && !is_chosen(kernel);
     if (finding->fatal || !(filtered || (rules && matches_a_rule(finding))))
         return false;
-    return suppressed = true;
+    suppressed = true;
+    return true;
 }
 
 bool anything_was_suppressed(void)

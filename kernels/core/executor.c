@@ -241,7 +241,8 @@ static void supervise_core(struct core *core)
 
 static void stop_launch(struct launch *launch)
 {
-    launch->failed = launch->stopping = true;
+    launch->failed = true;
+    launch->stopping = true;
     wake_sleepers(launch);
     call_supervisor();
 }

@@ -54,7 +54,8 @@ static void take_spin_sample(struct core *core, const ucontext_t *context, const
     uintptr_t pc = program_counter(context);
     if (spin->progress != core->activity.progress) {
         spin->progress = core->activity.progress;
-        spin->count = spin->repeats = 0;
+        spin->count = 0;
+        spin->repeats = 0;
     }
     if (!module_contains(kernel, pc))
         return;

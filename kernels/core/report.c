@@ -264,7 +264,8 @@ void core_stop(struct core *core)
     struct launch *launch = core->launch;
     if (!launch->stopping) {
         reveal_last_cause(core);
-        launch->failed = launch->lost_core = true;
+        launch->failed = true;
+        launch->lost_core = true;
     }
     if (launch->implicit)
         exit(FINDING_EXIT_STATUS);
