@@ -7,7 +7,14 @@
 
 #include <criterion/criterion.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* These tests look at values, and put no flags between their instructions. */
+static inline void skip_ordering_checks(void)
+{
+    setenv("ACSIM_CHECK", "0", 1);
+}
 
 static inline acsim_local in(acsim_memory memory, uintptr_t offset)
 {

@@ -6,7 +6,7 @@
 
 using namespace AscendC;
 
-TestSuite(forwarding, .timeout = 60);
+TestSuite(forwarding, .init = skip_ordering_checks, .timeout = 60);
 
 namespace
 {
