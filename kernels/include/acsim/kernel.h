@@ -15,6 +15,7 @@
 #include <acsim/norm.h>
 #include <acsim/pipes.h>
 #include <acsim/reduce.h>
+#include <acsim/shapes.h>
 #include <acsim/softmax.h>
 #include <acsim/vector.h>
 

@@ -13,6 +13,7 @@
 #include "acsim_api/norm.h"
 #include "acsim_api/pipes.h"
 #include "acsim_api/reduce.h"
+#include "acsim_api/shapes.h"
 #include "acsim_api/softmax.h"
 #include "acsim_api/vector.h"
 

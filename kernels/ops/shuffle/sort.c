@@ -1,6 +1,7 @@
 /* Sort32 and MrgSort. */
+#include "ops/shuffle/sort.h"
+
 #include "ops/reduce/checks.h"
-#include "ops/shuffle/shuffle_loops.h"
 
 #include <string.h>
 
@@ -81,6 +82,32 @@ static void merge_queues(uint8_t *dst, struct queues queues, size_t count, uint3
         queues.next[queue] += RECORD;
         heads[queue] = priority(queues.next[queue], queues.end[queue], queue, size);
     }
+}
+
+/* Merges each four neighbouring runs of `length` records, of which only the first `wanted` count. */
+static void merge_runs(uint8_t *dst, const uint8_t *src, size_t count, size_t length, size_t wanted, uint32_t size)
+{
+    for (size_t first = 0; first < count; first += QUEUES * length) {
+        struct queues queues;
+        for (uint32_t queue = 0; queue < QUEUES; queue++) {
+            size_t start = smaller(first + queue * length, count);
+            queues.next[queue] = src + start * RECORD;
+            queues.end[queue] = src + smaller(start + smaller(length, wanted), count) * RECORD;
+        }
+        merge_queues(dst + first * RECORD, queues, smaller(wanted, smaller(QUEUES * length, count - first)), size);
+    }
+}
+
+void sort_records(uint8_t *dst, const uint8_t *scores, const uint8_t *indices, size_t count, size_t wanted,
+                  uint32_t size)
+{
+    uint8_t runs[2][LONGEST_SORT * RECORD];
+    for (size_t i = 0; i < count; i += SORTED_TOGETHER)
+        sort_repeat(runs[0] + i * RECORD, scores + i * size, indices + i * 4, size);
+    int now = 0;
+    for (size_t length = SORTED_TOGETHER; length < count; length *= QUEUES, now = !now)
+        merge_runs(runs[!now], runs[now], count, length, wanted, size);
+    memcpy(dst, runs[now], wanted * RECORD);
 }
 
 /* Cuts the queues to what a merge has taken when the first of them ends, and gives those lengths as the register. */

@@ -1,6 +1,7 @@
 // The enumerations and constants that all of Ascend C shares.
 #pragma once
 
+#include "data_format.h"
 #include "numbers.h"
 
 #include <acsim/tensor.h>
@@ -41,7 +42,6 @@ enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 enum class HardEvent : uint8_t { ACSIM_HARD_EVENTS(ACSIM_AS_NAME) MAX };
 #undef ACSIM_AS_NAME
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 

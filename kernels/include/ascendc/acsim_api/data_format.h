@@ -1,0 +1,9 @@
+// Kernels and host-side tiling code both name these.
+#pragma once
+
+#include <stdint.h>
+
+namespace AscendC
+{
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+} // namespace AscendC
