@@ -69,6 +69,8 @@ AS_STEP(add, "Add",
 
 static void measure(const char *name, void (*step)(void *), double add)
 {
+    if (step == pack_step && size != 2)
+        return; /* TransData takes only 16-bit types. */
     double seconds = bench_cpu_time(step, NULL);
     char row[96];
     snprintf(row, sizeof row, "%-22s %-6s %5.3f ns/B", name, acsim_dtype_name(type), seconds * 1e9 / TILE);
