@@ -1,5 +1,6 @@
 #include "memory.h"
 
+#include "access.h"
 #include "region.h"
 #include "slab.h"
 #include "window.h"
@@ -25,12 +26,19 @@ static void allocation_release(struct allocation *allocation)
     if (--allocation->references > 0)
         return;
     slab_free(allocation->slab, allocation->range.base);
+    access_log_free(allocation->accesses);
     free(allocation);
 }
 
 static struct grant *find_grant(const struct client *client, uint64_t address)
 {
     return (struct grant *)range_map_find(&client->grants, address);
+}
+
+struct allocation *memory_granted(const struct client *client, uint64_t address)
+{
+    const struct grant *grant = find_grant(client, address);
+    return grant ? grant->allocation : NULL;
 }
 
 static void destroy_grant(struct grant *grant)

@@ -17,6 +17,7 @@ struct allocation {
     bool populating;
     struct wait_list populated;
     struct region *regions;
+    struct access_log *accesses;
     struct allocation *prev, *next; /* among the owner's */
 };
 
@@ -34,6 +35,9 @@ void grant_remove(struct client *client, struct allocation *allocation);
 
 /* The allocation in which the client may load and store these bytes. NULL, with call->failure set, if there is none. */
 struct allocation *memory_find(struct call *call, uint64_t address, uint64_t size);
+
+/* The allocation at `address`, if the client has a grant of any kind for it. */
+struct allocation *memory_granted(const struct client *client, uint64_t address);
 
 void memory_forget_client(struct client *client);
 

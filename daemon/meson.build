@@ -1,4 +1,5 @@
 daemon_sources = files(
+  'access.c',
   'builtin_task.c',
   'call.c',
   'channel.c',

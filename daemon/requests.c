@@ -1,4 +1,5 @@
 /* Which handler serves which request. */
+#include "access.h"
 #include "channel.h"
 #include "event.h"
 #include "finding.h"
@@ -16,6 +17,7 @@
     X(HELLO, hello)                                                                                                    \
     X(GOODBYE, goodbye)                                                                                                \
     X(STATUS, status)                                                                                                  \
+    X(ACCESSES, accesses)                                                                                              \
     X(FINDING, finding)                                                                                                \
     X(JOB_OPEN, job_open)                                                                                              \
     X(JOB_RANK_ENDED, job_rank_ended)                                                                                  \

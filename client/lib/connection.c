@@ -1,10 +1,10 @@
 #include "lib/connection.h"
 
-#include "check/checker.h"
 #include "core/executor.h"
 #include "endpoint.h"
 #include "lib/findings.h"
 #include "lib/mapping.h"
+#include "lib/rank_order.h"
 #include "lib/stream.h"
 #include "lib/threads.h"
 
@@ -315,26 +315,9 @@ const Acsim__Welcome *connection_welcome(void)
     return &connection.link.welcome;
 }
 
-/* The checker sees only this process. These requests let acsimd or a peer at its memory, or wait for them. */
-static bool involves_peers(const Acsim__Request *request)
-{
-    switch (request->body_case) {
-    case ACSIM__REQUEST__BODY_SHARE_EXPORT:
-    case ACSIM__REQUEST__BODY_SHARE_IMPORT:
-    case ACSIM__REQUEST__BODY_REGION_REGISTER:
-    case ACSIM__REQUEST__BODY_CHANNELS_OPEN:
-    case ACSIM__REQUEST__BODY_POST:
-    case ACSIM__REQUEST__BODY_WAIT_NOTIFY:
-        return true;
-    default:
-        return false;
-    }
-}
-
 void connection_notify(Acsim__Request *request, enum urgency urgency)
 {
-    if (involves_peers(request))
-        check_memory_written_unseen(true);
+    rank_order_before(request);
     if (!frame_append(&connection.output, &request->base))
         break_connection(ACSIM_ERR_NO_MEMORY, "out of host memory");
     if (urgency == SEND_NOW || frame_buffer_size(&connection.output) >= BATCH_SIZE)
@@ -367,8 +350,7 @@ acsim_status connection_call(Acsim__Request *request, struct answer *answer)
     static __thread pid_t thread;
     thread = thread ? thread : gettid();
     connection_start_ticking();
-    if (involves_peers(request))
-        check_memory_written_unseen(true);
+    rank_order_before(request);
     struct answer unwanted = {0};
     struct pending pending = {++connection.last_id, answer ? answer : &unwanted, PTHREAD_COND_INITIALIZER, thread};
     request->id = pending.id;
@@ -382,8 +364,7 @@ acsim_status connection_call(Acsim__Request *request, struct answer *answer)
     DL_DELETE(connection.pending, &pending);
     pthread_setcancelstate(cancel_state, NULL);
 
-    if (involves_peers(request) || request->body_case == ACSIM__REQUEST__BODY_GROUP_DRAIN)
-        check_host_waited_unseen();
+    rank_order_after(request);
     acsim_status status = pending.answer->reply ? status_of_reply(pending.answer->reply)
                                                 : fail(connection.failure, "%s", connection.failure_text);
     arena_free(&unwanted.arena);

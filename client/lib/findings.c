@@ -6,6 +6,7 @@
 #include "core/report.h"
 #include "lib/connection.h"
 #include "lib/origins.h"
+#include "lib/rank_order.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -187,6 +188,10 @@ static void write_summary(void)
 int acsim_exit_status(int status)
 {
     show_held_findings();
+    if (connection_lock_for_exit()) {
+        rank_order_finish();
+        connection_leave();
+    }
     write_summary();
     if (status == 0 && process_with_errors == getpid())
         status = FINDING_EXIT_STATUS;

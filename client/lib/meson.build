@@ -17,6 +17,7 @@ libacsim_sources += files(
   'origins.c',
   'peers.c',
   'sharing.c',
+  'rank_order.c',
   'stream.c',
   'threads.c',
 )

@@ -299,8 +299,9 @@ static void order_task(struct stream *stream, const Acsim__Request *request)
     } else if (request->body_case == ACSIM__REQUEST__BODY_EVENT_WAIT) {
         check_event_awaited(request->event_wait->event, &stream->order);
     } else {
-        check_memory_written_unseen(false);
-        stream->order.waits_unseen |= request->body_case != ACSIM__REQUEST__BODY_LAUNCH;
+        check_memory_written_unseen();
+        if (request->body_case != ACSIM__REQUEST__BODY_LAUNCH)
+            check_stream_meets_ranks(&stream->order);
     }
 }
 
@@ -376,7 +377,8 @@ static acsim_status queue_launch(acsim_stream *handle, const acsim_kernel *kerne
     }
 
     queued->order = check_launch_queued(&stream->order);
-    stream->order.waits_unseen = host_function != NULL;
+    if (host_function)
+        check_stream_meets_ranks(&stream->order);
     queued->awaits_dispatch = stream->last_is_daemons;
     stream->last_is_daemons = false;
     stream->idle = false;

@@ -7,6 +7,7 @@
 struct api_call;
 struct core_model;
 struct knowledge;
+struct urma_request;
 
 /* The checker's side of a stream. Starts zeroed. */
 struct stream_order {
@@ -21,7 +22,20 @@ struct launch_order {
     uint32_t number;
     struct knowledge *known;
     bool waits_unseen;
+    uint64_t heard_ns;
+    uint64_t submitted_ns;
 };
+
+/* See Access in the protocol. */
+struct rank_access {
+    uint64_t first, end;
+    bool writes, atomic, signals;
+    const char *name;
+    const void *site;
+    uint64_t heard_ns, submitted_ns, told_ns, synchronized_ns;
+};
+
+enum { RANK_ACCESS_LIMIT = 256 };
 
 ACSIM_BEGIN_C
 
@@ -41,6 +55,8 @@ void check_event_awaited(uint64_t event, struct stream_order *stream);
 void check_event_synchronized(uint64_t event);
 void check_event_destroyed(uint64_t event);
 
+/* It has got a task that the checker cannot see into, which may signal to anyone and wait for anything. */
+void check_stream_meets_ranks(struct stream_order *stream);
 void check_stream_synchronized(struct stream_order *stream);
 void check_stream_destroyed(struct stream_order *stream);
 /* The host has come back from a wait that the checker cannot see into. */
@@ -52,8 +68,17 @@ void check_track_undefined(uint64_t address, uint64_t size, struct api_call call
 void check_freeing(uint64_t address, uint64_t size, struct api_call call);
 /* Call before the host moves the bytes. An address of 0 stands for host memory. */
 void check_host_copy(uint64_t dst, uint64_t src, uint64_t size, struct api_call call);
-/* From now on acsimd may write any memory that is allocated; with `by_peers`, so may other processes, at any time. */
-void check_memory_written_unseen(bool by_peers);
+/* From now on acsimd may write any memory that is allocated. */
+void check_memory_written_unseen(void);
+
+/* The process has peers, and they may touch these bytes at any time. */
+void check_memory_exposed(uint64_t address, uint64_t size);
+/* The host is about to let other ranks go on. Gives the accesses that it has synchronised with, and forgets them. */
+size_t check_host_tells_ranks(struct rank_access accesses[RANK_ACCESS_LIMIT]);
+/* It has waited for other ranks; with `for_work`, perhaps for work that in turn waited for its own launches. */
+void check_host_hears_ranks(bool for_work);
+/* A kernel has put a transfer into a channel's queue. */
+void check_transfer_posted(struct core *core, const void *channel, const struct urma_request *request);
 
 /* A counted copy has left out these bytes of its destination. */
 void check_tail_lost(struct core *core, const struct operand *dst, uint64_t offset, uint64_t size);

@@ -1,4 +1,5 @@
 /* Hcomm calls of kernels on one channel. They never follow a payload's address: that is the engine's job. */
+#include "check/checker.h"
 #include "ops/simd/stream.h"
 #include "urma/port.h"
 
@@ -66,6 +67,7 @@ static int32_t post(struct core *core, acsim_hcomm *hcomm, uint64_t channel, con
     if (!urma_port_reserve(&port, urma_encode(&wqe, &route, request)))
         return HCOMM_FAILED;
     hcomm->scratch[SCRATCH_HEAD_WORD] = urma_post(&port.queue, &wqe);
+    check_transfer_posted(core, port.queue.entity, request);
     if (request->flags & ACSIM_HCOMM_COMMIT)
         urma_port_ring(&port);
     return 0;

@@ -1,12 +1,15 @@
-/* What the checks cost: the usual queued kernel, with them and without. */
+/* What the checks cost: the usual queued kernel, with them and without, in the CPU time of all threads. */
 #include "bench/bench.h"
 #include "check/checker.h"
 #include "support/device.h"
 
 #include <acsim/kernel.h>
+#include <math.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/resource.h>
+#include <time.h>
+
+enum { ROUNDS = 3 };
 
 struct job {
     uint8_t *x, *y, *z;
@@ -74,9 +77,14 @@ static void compare(struct job job)
     char name[96];
     snprintf(name, sizeof name, "add, %zu KiB in %u B tiles%s", job.size >> 10, job.tile_size,
              job.interleaved ? ", interleaved" : "");
-    double unchecked = bench_time(run, &job);
-    job.observer = &checker;
-    bench_row(name, bench_time(run, &job), "ACSIM_CHECK=0", unchecked, job.tile_size < 4096 ? 1 / 3.0 : 1 / 1.5);
+    double best[2] = {INFINITY, INFINITY};
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        job.observer = round % 2 ? &checker : NULL;
+        clock_t start = clock();
+        run(&job);
+        best[round % 2] = fmin(best[round % 2], (double)(clock() - start) / CLOCKS_PER_SEC);
+    }
+    bench_row(name, best[1], "ACSIM_CHECK=0", best[0], job.tile_size < 4096 ? 1 / 3.0 : 1 / 1.5);
 }
 
 static void show_memory(struct job job)
@@ -92,16 +100,16 @@ static void show_memory(struct job job)
 
 int main(void)
 {
-    const size_t large = 32 << 20, small = 1 << 20;
-    struct job job = {test_gm_alloc(large), test_gm_alloc(large), test_gm_alloc(large), large / 8, 256, 8, 1};
+    const size_t large = 40 << 20, small = 1 << 20;
+    struct job job = {test_gm_alloc(large), test_gm_alloc(large), test_gm_alloc(large), large / 10, 256, 8, 1};
     run(&job);
     show_memory(job);
     job.passes = 10;
     show_memory(job);
+    job.passes = 1;
     job.size = large;
     show_memory(job);
 
-    job.passes = 1;
     for (int i = 0; i < 2; i++) {
         job.size = i ? small : large;
         if (i)

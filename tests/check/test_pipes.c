@@ -164,11 +164,20 @@ SCENE(mutexes)
     acsim_mutex_lock(ACSIM_PIPE_MTE2, 0);
     BLAMED(LOAD(tile(0), scene->in));
     acsim_mutex_unlock(ACSIM_PIPE_MTE2, 0);
+    if (scene->variant == 0)
+        PUT(tile(2), 0, GET(tile(0), 0));
 }
 
 Test(pipes, a_mutex_orders_different_pipes_but_not_one_after_itself)
 {
     expect_pair(mutexes, (struct run_options){.soc = "dav-3510"}, "pipe-race", "write-after-write");
+}
+
+Test(pipes, loads_that_land_on_each_other_are_only_a_warning_if_nothing_reads_them)
+{
+    struct run_result result = play(mutexes, (struct scene){true, 1}, (struct run_options){.soc = "dav-3510"}).result;
+    expect_finding(result, "pipe-race", "write-after-write");
+    cr_expect(result.errors == 0);
 }
 
 SCENE(queued)

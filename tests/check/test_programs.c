@@ -8,35 +8,39 @@
 
 TestSuite(programs, .init = daemon_start, .fini = daemon_stop, .timeout = 300);
 
-static const char source[] = "tests/programs/checked.asc";
+static const char *name;   /* of the program */
+static const char *runner; /* the words before it */
 
 static long line_of(const char *marker)
 {
-    return strtol(run_command("grep -nE '; // (.*, )?%s(,|$)' \"$SOURCE/%s\"", marker, source).output, NULL, 10);
+    return strtol(run_command("grep -nE '; // (.*, )?%s(,|$)' \"$SOURCE/tests/programs/%s.asc\"", marker, name).output,
+                  NULL, 10);
 }
 
 /* `text` is what must follow the line that `marker` is on. */
 static void expect_line(const char *scene, int status, const char *marker, const char *text)
 {
     char expected[256];
-    snprintf(expected, sizeof expected, "checked.asc:%ld: %s", line_of(marker), text);
-    struct command command = run_command("./checked %s wrong", scene);
+    snprintf(expected, sizeof expected, "%s.asc:%ld: %s", name, line_of(marker), text);
+    struct command command = run_command("%s ./%s %s wrong", runner, name, scene);
     expect_output(command, expected);
     assert_status(command, status);
 }
 
 static void expect_pair(const char *scene, int status, const char *text)
 {
-    struct command right = run_command("./checked %s", scene);
-    cr_expect(right.status == 0 && !strstr(right.output, "checked.asc"), "%s: %s", scene, right.output);
+    struct command right = run_command("%s ./%s %s", runner, name, scene);
+    cr_expect(right.status == 0 && !strstr(right.output, ".asc"), "%s: %s", scene, right.output);
     expect_line(scene, status, scene, text);
-    struct command unchecked = run_command("ACSIM_CHECK=0 ./checked %s wrong", scene);
+    struct command unchecked = run_command("ACSIM_CHECK=0 %s ./%s %s wrong", runner, name, scene);
     cr_expect(!strstr(unchecked.output, text), "%s: %s", scene, unchecked.output);
 }
 
 Test(programs, each_mistake_is_reported_at_its_line_and_its_twin_is_silent)
 {
-    build_program(source, "checked", "");
+    name = "checked";
+    runner = "";
+    build_program("tests/programs/checked.asc", name, "");
     expect_pair("pipes", 66, "error: write-after-write race on UB, dst+0..512, core 0");
     expect_line("pipes", 66, "first side", "DataCopy may still be writing them on pipe MTE2");
     expect_line("pipes", 66, "early flag", "the last MTE2_V flag that was waited for was set here");
@@ -49,4 +53,26 @@ Test(programs, each_mistake_is_reported_at_its_line_and_its_twin_is_silent)
         expect_pair("free", 66, "error: aclrtFree: frees device memory that a pending launch reads");
         expect_pair("streams", 66, "error: DataCopyPad: writes device memory that a launch on another stream writes");
     }
+}
+
+Test(programs, mistakes_between_ranks)
+{
+    name = "checked_ranks";
+    runner = "acsim run -n 2";
+    build_program("tests/programs/checked_ranks.asc", name, "--npu-arch=dav-3510");
+    expect_pair("early_send", 66, "error: WriteWithNotifyNbi: starts a transfer that sends 512 bytes of GM before");
+    expect_pair("early_reuse", 66,
+                "error: DataCopy: dst overwrites the source of a transfer that has not been drained");
+    expect_pair("early_result", 66, "error: DataCopy: src reads the result of a transfer that has not been drained");
+    const char *race =
+        "error: DataCopy: reads bytes 0..512 of an allocation of 1032 bytes on device 1, which another rank";
+    for (int i = 0; i < 3; i++) {
+        expect_pair("no_wait", 66, race);
+        expect_pair("loose_flag", 66, race);
+    }
+
+    struct command unseen = run_command("mkfifo turn && %s ./%s unseen wrong", runner, name);
+    assert_status(unseen, 0);
+    setenv("ACSIM_CHECK", "strict", 1);
+    expect_pair("unseen", 66, race);
 }

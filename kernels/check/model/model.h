@@ -96,7 +96,7 @@ struct signalling {
     uint64_t last_granule;                /* of the last scalar store, if nothing has been synchronised since */
     const void *fetch_sites[FETCH_SITES]; /* small copies from GM, since the last scalar load from UB */
     uint32_t fetch_count;
-    uint64_t last_fetch;
+    uint64_t fetched_exposed; /* an address of one of those that peers can write, or 0 */
 };
 
 /* The bytes at one end of a stretch of GM that a core wrote. */
@@ -114,16 +114,38 @@ struct edges {
     uint32_t capacity;
 };
 
+/* One segment of a transfer that the core has posted and not drained. */
+struct transfer_record {
+    const void *channel;
+    struct span local, remote;
+    enum kind local_kind, remote_kind;
+    uint64_t heard_ns;
+    bool signals;         /* the peer can see that it has arrived */
+    bool follows_earlier; /* transfers on its channel */
+    bool rung;
+};
+
+enum { TRANSFER_LIMIT = 64 };
+
 /* An operand of the current operation, and an access that may still be in flight. */
 struct race {
-    const struct operand *operand;
+    const char *role;
+    acsim_local view;
+    uint64_t start;        /* of the operand */
+    const void *last_flag; /* between the two pipes */
     struct mark access;
     enum kind kind;
     enum kind earlier_kind;
     struct span earlier; /* cut down to the bytes that both touch */
 };
 
-enum { CLEAN_RANGES = 4, NAMED_ELEMENTS = 4 };
+/* Copies on one pipe that land on each other in on-chip memory. That is an error only once the bytes are read. */
+struct overwrite {
+    struct race first_race;
+    uint64_t first, end;
+};
+
+enum { OVERWRITES = 4, CLEAN_RANGES = 4, NAMED_ELEMENTS = 4 };
 
 struct core_model {
     struct core *core;
@@ -134,10 +156,13 @@ struct core_model {
         uint32_t launch;
         bool shares_gm; /* an implicit core does not */
         bool syncs_automatically;
+        bool vector_in_order; /* by the chip, or by the compiler as long as no pointer has been used */
         struct pipe_order order;
         struct signalling signalling;
         uint32_t pipes_to_await; /* by automatic sync, before the current operation */
         uint32_t racing_pipes;   /* a bit for each of `races` */
+        uint32_t transfer_count;
+        uint32_t overwrite_count;
         uint32_t unsettled;
         uint32_t unsampled[2]; /* edges that are still to be read from GM */
         uint32_t unsampled_count;
@@ -152,12 +177,14 @@ struct core_model {
 
     struct runs runs[OPERATION_MAX_OPERANDS]; /* of the current operation */
     struct race races[PIPES];
+    struct overwrite overwrites[OVERWRITES];
     struct history history[HISTORIES];
     struct spans undefined[ACSIM_MEMORY_COUNT]; /* for GM, what the current operation has looked up */
     struct spans undefined_lanes, defined_lanes;
     struct cache cache;
     struct edges edges;
     struct mutex_record mutexes[ACSIM_MUTEX_IDS];
+    struct transfer_record transfers[TRANSFER_LIMIT];
     struct flag_record flags[FLAG_SLOTS][PIPES][PIPES];
 };
 
@@ -190,6 +217,9 @@ static inline bool is_blind(const struct launch *launch)
 }
 
 /* order.c: the clocks of a core's pipes. */
+void order_set_flag(struct core_model *model, const struct sync_event *event);
+void order_wait_flag(struct core_model *model, const struct sync_event *event);
+/* Barriers and mutexes. */
 void order_sync(struct core_model *model, const struct sync_event *event);
 /* As if a flag had been set and waited for. */
 void order_pipes(struct core_model *model, uint32_t from, uint32_t to);
@@ -200,13 +230,13 @@ void order_learn(struct core_model *model, uint32_t lane, struct knowledge *know
 uint32_t order_round_up(const struct core_model *model, uint32_t lane, uint32_t time);
 void order_end(struct core_model *model);
 
-/* The operations of one call share a time, and so do the scalar unit's until it signals. Time stops short of
- * NOT_YET, and from then on all is taken to be ordered. */
+/* The operations of one call share a time, and so do the scalar unit's until it signals. Time stops at
+ * INT32_MAX, and from then on all is taken to be ordered. */
 static inline uint32_t order_tick(struct core_model *model, uint32_t lane)
 {
     struct pipe_order *order = &model->order;
     uint64_t call = pipe_of_lane(lane) == LANE_S ? 1 : model->core->calls + 1;
-    order->issued[lane] += order->call[lane] != call && order->issued[lane] < NOT_YET - 1;
+    order->issued[lane] += order->call[lane] != call && order->issued[lane] < INT32_MAX;
     order->call[lane] = call;
     return order->issued[lane];
 }
@@ -215,6 +245,11 @@ static inline uint32_t order_tick(struct core_model *model, uint32_t lane)
 void check_pipes(struct core_model *model, const struct operand *operand, const struct runs *runs, enum kind kind,
                  const struct mark *access);
 
+/* An access to these bytes of GM that the scalar unit has not waited for, and that conflicts with `kind`; or NULL. */
+const struct span *pipes_still_access(const struct core_model *model, uint64_t first, uint64_t end, enum kind kind);
+void overwrites_check_read(struct core_model *model, uint32_t memory, const struct runs *runs);
+void overwrites_end(struct core_model *model);
+void pipes_note_vector_pointer(struct core_model *model);
 /* After all operands: adds the flags that the compiler would, and reports the conflicts that remain. */
 void resolve_pipe_conflicts(struct core_model *model, uint32_t to);
 
@@ -258,6 +293,15 @@ static inline void signals_end_streaks(struct core_model *model)
 
 /* cross_flags.c */
 void cross_flags_sync(struct core_model *model, const struct sync_event *event);
+
+/* transfers.c */
+void transfers_ring(struct core_model *model, const void *channel);
+/* True if the core may have fetched something. */
+bool transfers_drain(struct core_model *model, const void *channel);
+void transfers_check_access(struct core_model *model, const struct operand *operand, const struct runs *runs,
+                            enum kind kind);
+/* The core has heard from someone who may know that they have. */
+void transfers_may_have_ended(struct core_model *model);
 
 /* edges.c */
 void edges_note_write(struct core_model *model, const struct operation *operation, uint32_t index);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Runs of GM that a core gathers before it takes the shared lock. */
-enum { UNSETTLED_LIMIT = 512 };
+enum { UNSETTLED_LIMIT = 192 };
 
 const struct observer *checker_if_enabled(void)
 {
@@ -32,6 +32,7 @@ static void begin_core(struct core *core)
     model->actor = actor_of(launch->model ? launch->model->order.stream : UNQUEUED_STREAM, core->number);
     model->launch = launch->model ? launch->model->order.number : 0;
     model->syncs_automatically = !launch->kernel.manual_sync;
+    model->vector_in_order = model->syncs_automatically || core->chip->arch != ACSIM_DAV_2201;
 
     for (int i = 0; i < HISTORIES; i++)
         history_clear(&model->history[i]);
@@ -59,6 +60,8 @@ static void end_core(struct core *core)
     catch_up(model);
     if (is_blind(core->launch) && core->pointers_taken)
         signals_scalar_load(model);
+    overwrites_end(model);
+    transfers_may_have_ended(model);
     cache_note_unflushed(model);
     edges_hand_over(model);
     settle_gm(model);
@@ -112,6 +115,8 @@ static void record_in_gm(struct core_model *model, const struct operation *opera
     const struct runs *runs = &model->runs[index];
     enum kind kind = kind_of(operand);
     describe_gm_access(model, operand, runs, access);
+    if (model->transfer_count)
+        transfers_check_access(model, operand, runs, kind);
     if (model->shares_gm) {
         if (access->traits & TRAIT_CACHED || model->cache.loaded.leaf_count || model->cache.dirty.leaf_count)
             cache_access(model, runs, kind, access);
@@ -137,6 +142,8 @@ static inline void record_on_chip(struct core_model *model, const struct operand
         report_use_after_free(model->core, operand, core->buffers[buffer].freed_at);
     EACH_RUN(run, runs)
         history_add(&model->history[operand->local.memory], kind, run->first, run->end, access);
+    if (model->overwrite_count && operand->access & ACCESS_READ)
+        overwrites_check_read(model, operand->local.memory, runs);
     if (access->lane == LANE_S && kind == KIND_READ && model->signalling.fetch_count)
         signals_scalar_load(model);
 }
@@ -149,6 +156,8 @@ static void observe_operation(struct core *core, const struct operation *operati
         return;
     uint32_t lane = lane_of(operation->pipe), time = order_tick(model, lane);
     bool by_pointer = lane == LANE_S ? !is_tensor_access(model, operation) : operation->through_pointers;
+    if (by_pointer && lane == LANE_V)
+        pipes_note_vector_pointer(model);
     const char *name = core->call.name ? core->call.name : "the kernel";
     struct mark accesses[OPERATION_MAX_OPERANDS];
     for (uint32_t i = 0; i < operation->operand_count; i++) {
@@ -179,6 +188,12 @@ static void observe_sync(struct core *core, const struct sync_event *event)
     struct core_model *model = core->model;
     catch_up(model);
     switch (event->kind) {
+    case SYNC_FLAG_SET:
+        order_set_flag(model, event);
+        break;
+    case SYNC_FLAG_WAIT:
+        order_wait_flag(model, event);
+        break;
     case SYNC_BUFFER_TAKEN:
         core->buffers[event->id].freed_at = NULL;
         break;
@@ -186,6 +201,8 @@ static void observe_sync(struct core *core, const struct sync_event *event)
         core->buffers[event->id].freed_at = core->buffers[event->id].aliased ? NULL : core->call.return_address;
         break;
     case SYNC_CACHE_FLUSH:
+        if (is_blind(core->launch))
+            transfers_may_have_ended(model);
         if (model->shares_gm)
             cache_flush(model, event->address);
         break;

@@ -3,17 +3,19 @@
 
 #include <string.h>
 
+/* Signed, because x86-64 has no unsigned vector comparison to rely on. */
 static inline void join_times(uint32_t *restrict times, const uint32_t *restrict other)
 {
     for (int lane = 0; lane < LANES; lane++)
-        times[lane] = times[lane] > other[lane] ? times[lane] : other[lane];
+        times[lane] = (int32_t)times[lane] > (int32_t)other[lane] ? times[lane] : other[lane];
 }
 
 /* The accesses made so far are judged by what was known when they were made. */
-static void learn_of_others(struct core_model *model, uint32_t lane, struct knowledge *others)
+__attribute__((noinline)) static void learn_of_others(struct core_model *model, uint32_t lane, struct knowledge *others)
 {
     struct knowledge **known = &model->order.known[lane].others, *more = knowledge_retain(*known);
     if (knowledge_join(&more, others)) {
+        transfers_may_have_ended(model);
         settle_gm(model);
         if (lane == LANE_S)
             cache_learn(model, more);
@@ -58,8 +60,9 @@ void order_pipes(struct core_model *model, uint32_t from, uint32_t to)
     wait_for(model, to, &clock);
 }
 
-static void wait_flag(struct core_model *model, uint32_t from, uint32_t to, uint32_t id)
+void order_wait_flag(struct core_model *model, const struct sync_event *event)
 {
+    uint32_t from = lane_of(event->from), to = lane_of(event->to), id = event->id % FLAG_SLOTS;
     struct pipe_order *order = &model->order;
     struct flag_record *flag = &model->flags[id][from][to];
     /* Only a flag that was set twice, which is an error of its own, is waited for while clear. */
@@ -74,15 +77,21 @@ static void wait_flag(struct core_model *model, uint32_t from, uint32_t to, uint
         knowledge_release(flag->clock.others);
 }
 
-static void set_flag(struct core_model *model, uint32_t from, uint32_t to, uint32_t id)
+void order_set_flag(struct core_model *model, const struct sync_event *event)
 {
+    uint32_t from = lane_of(event->from), to = lane_of(event->to), id = event->id % FLAG_SLOTS;
     struct pipe_order *order = &model->order;
     struct flag_record *flag = &model->flags[id][from][to];
     if (order->flags_set[from][to] >> id & 1)
         knowledge_release(flag->clock.others);
     order->flags_set[from][to] |= UINT64_C(1) << id;
-    flag->clock = order->known[from];
-    flag->clock.time[from] = seal(order, from);
+    /* Lane by lane, in one go: patching one lane afterwards would stall the wait that loads them all. */
+    uint32_t time = seal(order, from), times[LANES];
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        times[lane] =
+            order->known[from].time[lane] ^ ((order->known[from].time[lane] ^ time) & -(uint32_t)(lane == from));
+    memcpy(flag->clock.time, times, sizeof times);
+    flag->clock.others = order->known[from].others;
     flag->set_at = model->core->call.return_address;
     if (flag->clock.others)
         knowledge_retain(flag->clock.others);
@@ -125,11 +134,7 @@ static void lock(struct core_model *model, uint32_t lane, const struct mutex_rec
 void order_sync(struct core_model *model, const struct sync_event *event)
 {
     uint32_t from = lane_of(event->from), to = lane_of(event->to);
-    if (event->kind == SYNC_FLAG_SET)
-        set_flag(model, from, to, event->id % FLAG_SLOTS);
-    else if (event->kind == SYNC_FLAG_WAIT)
-        wait_flag(model, from, to, event->id % FLAG_SLOTS);
-    else if (event->kind == SYNC_MUTEX_UNLOCK)
+    if (event->kind == SYNC_MUTEX_UNLOCK)
         unlock(model, from, mutex_of(model, event->id));
     else if (event->kind == SYNC_MUTEX_LOCK)
         lock(model, to, mutex_of(model, event->id));

@@ -46,7 +46,7 @@ static void describe_fix(const struct core_model *model, const struct race *race
 /* Gives the site that allocated the bytes, if any did. */
 static const void *describe_place(struct core *core, const struct race *race, char text[NOTE_SIZE])
 {
-    acsim_local view = race->operand->local;
+    acsim_local view = race->view;
     uint64_t first = race->earlier.first, end = race->earlier.end;
     const struct local_buffer *buffer =
         view.buffer && view.buffer <= core->buffer_count ? &core->buffers[view.buffer] : NULL;
@@ -63,23 +63,22 @@ static const void *describe_place(struct core *core, const struct race *race, ch
     return view.memory != ACSIM_GM && buffer ? buffer->allocated_at : NULL;
 }
 
-static void report(struct core_model *model, const struct race *race)
+static void report(struct core_model *model, const struct race *race, enum severity severity)
 {
     struct core *core = model->core;
     const struct mark *earlier = &race->earlier.mark;
     uint32_t to = race->access.lane;
     bool reads = race->kind == KIND_READ, read = race->earlier_kind == KIND_READ;
-    int64_t start = (int64_t)operand_start(race->operand);
+    int64_t start = (int64_t)race->start;
     char message[NOTE_SIZE], texts[5][NOTE_SIZE], name[CORE_NAME_SIZE];
     snprintf(message, sizeof message, "%s-after-%s race on %s, %s%+" PRId64 "..%" PRId64 ", %s",
-             reads ? "read" : "write", read ? "read" : "write", memory_name(race->operand->local.memory),
-             race->operand->role, (int64_t)race->earlier.first - start, (int64_t)race->earlier.end - start,
-             core_name(core, name));
+             reads ? "read" : "write", read ? "read" : "write", memory_name(race->view.memory), race->role,
+             (int64_t)race->earlier.first - start, (int64_t)race->earlier.end - start, core_name(core, name));
     snprintf(texts[0], NOTE_SIZE, "%s %s them on pipe %s", race->access.name, reads ? "reads" : "writes",
              lane_name(to));
     snprintf(texts[1], NOTE_SIZE, "%s may still be %s them on pipe %s", earlier->name, read ? "reading" : "writing",
              lane_name(earlier->lane));
-    const void *allocated_at = describe_place(core, race, texts[2]), *flag = model->order.last_flag[earlier->lane][to];
+    const void *allocated_at = describe_place(core, race, texts[2]), *flag = race->last_flag;
     struct finding_note notes[5] = {{site_of_call(race->access.site), texts[0]},
                                     {site_of_call(earlier->site), texts[1]},
                                     {site_of_call(allocated_at), texts[2]}};
@@ -91,8 +90,10 @@ static void report(struct core_model *model, const struct race *race)
     }
     describe_fix(model, race, texts[4]);
     notes[count++] = (struct finding_note){.text = texts[4]};
-    core_report(core, core->call,
-                &(struct finding){.kind = FINDING_PIPE_RACE, .message = message, .notes = notes, .note_count = count});
+    core_report(
+        core, (struct api_call){race->access.name, race->access.site},
+        &(struct finding){
+            .kind = FINDING_PIPE_RACE, .severity = severity, .message = message, .notes = notes, .note_count = count});
 }
 
 static const struct span *find_unordered(const struct spans *map, uint64_t first, uint64_t end, uint32_t known,
@@ -115,13 +116,16 @@ static void put_in_order(struct core_model *model, uint32_t from, uint32_t to)
         order_pipes(model, from, to);
 }
 
-static void check_map(struct core_model *model, const struct spans *map, uint32_t lane, const struct runs *runs,
-                      struct race race)
+__attribute__((noinline)) static void check_map(struct core_model *model, const struct spans *map, uint32_t index,
+                                                const struct operand *operand, const struct runs *runs, enum kind kind,
+                                                const struct mark *access)
 {
-    uint32_t to = race.access.lane, known = model->order.known[to].time[lane];
-    uint32_t own_time = lane == to ? race.access.time : 0;
-    if (runs->count > 1 && !find_unordered(map, runs->first, runs->end, known, own_time))
+    uint32_t lane = index % LANES, to = access->lane, known = model->order.known[to].time[lane];
+    uint32_t own_time = lane == to ? access->time : 0;
+    if (!find_unordered(map, runs->first, runs->end, known, own_time))
         return;
+    struct race race = {operand->role, operand->local, operand_start(operand), model->order.last_flag[lane][to],
+                        *access,       kind,           index / LANES};
     EACH_RUN(run, runs) {
         const struct span *span;
         for (uint64_t at = run->first; (span = find_unordered(map, at, run->end, known, own_time)); at = span->end) {
@@ -135,6 +139,42 @@ static void check_map(struct core_model *model, const struct spans *map, uint32_
             model->racing_pipes |= 1U << lane;
         }
     }
+}
+
+static bool is_put_off(struct core_model *model, const struct race *race)
+{
+    if (race->access.lane != race->earlier.mark.lane || race->access.lane != LANE_MTE2 ||
+        race->view.memory == ACSIM_GM || race->kind != KIND_WRITE || race->earlier_kind != KIND_WRITE)
+        return false;
+    struct overwrite *known = model->overwrites, *end = known + model->overwrite_count;
+    while (known < end &&
+           (known->first_race.access.site != race->access.site || known->first_race.view.memory != race->view.memory))
+        known++;
+    if (known == model->overwrites + OVERWRITES)
+        return false;
+    if (known == end)
+        model->overwrites[model->overwrite_count++] = (struct overwrite){*race, race->earlier.first, race->earlier.end};
+    known->first = lower(known->first, race->earlier.first);
+    known->end = higher(known->end, race->earlier.end);
+    return true;
+}
+
+void overwrites_check_read(struct core_model *model, uint32_t memory, const struct runs *runs)
+{
+    for (uint32_t i = model->overwrite_count; i-- > 0;) {
+        struct overwrite *overwrite = &model->overwrites[i];
+        if (overwrite->first_race.view.memory != memory || runs->first >= overwrite->end ||
+            runs->end <= overwrite->first)
+            continue;
+        report(model, &overwrite->first_race, SEVERITY_ERROR);
+        *overwrite = model->overwrites[--model->overwrite_count];
+    }
+}
+
+void overwrites_end(struct core_model *model)
+{
+    for (uint32_t i = 0; i < model->overwrite_count; i++)
+        report(model, &model->overwrites[i].first_race, SEVERITY_WARNING);
 }
 
 /* A race that no other racing pipe has waited for: the flag that mends it may mend the others too. */
@@ -158,9 +198,32 @@ void resolve_pipe_conflicts(struct core_model *model, uint32_t to)
         model->racing_pipes &= ~(1U << earlier->lane);
         if (earlier->time <= model->order.known[to].time[earlier->lane])
             continue; /* A flag from another pipe has seen to it. */
-        report(model, race);
+        if (!is_put_off(model, race))
+            report(model, race, SEVERITY_ERROR);
         put_in_order(model, earlier->lane, to);
     }
+}
+
+void pipes_note_vector_pointer(struct core_model *model)
+{
+    if (!model->vector_in_order || model->core->chip->arch != ACSIM_DAV_2201)
+        return;
+    model->vector_in_order = false;
+    put_in_order(model, LANE_V, LANE_V);
+}
+
+/* Spares the usual double buffer a search. */
+static inline bool may_be_unordered(const struct spans *map, const struct runs *runs, uint32_t known)
+{
+    if (map->latest <= known || runs->first >= map->end || runs->end <= map->first)
+        return false;
+    const struct span_leaf *leaf = map->leaves[0];
+    if (map->leaf_count > 1 || leaf->count > FEW_SPANS)
+        return true;
+    bool found = false;
+    for (const struct span *span = leaf->spans; span < leaf->spans + leaf->count; span++)
+        found |= (span->mark.time > known) & (span->first < runs->end) & (span->end > runs->first);
+    return found;
 }
 
 /* The maps of the lanes whose accesses can still be in flight when this one starts. */
@@ -169,21 +232,20 @@ static uint32_t rivals(const struct core_model *model, enum kind kind, uint32_t 
     enum { READS = (1 << PIPES) - 1, WRITES = READS << LANES, ATOMICS = WRITES << LANES };
     enum { EVERY_KIND = 1 | 1 << LANES | 1 << 2 * LANES };
     static const uint32_t conflicting[CORE_KINDS] = {WRITES | ATOMICS, READS | WRITES | ATOMICS, READS | WRITES};
-    bool in_order = pipe == LANE_S || (pipe == LANE_V && model->core->chip->arch != ACSIM_DAV_2201);
+    bool in_order = pipe == LANE_S || (pipe == LANE_V && model->vector_in_order);
     return conflicting[kind] & ~(in_order ? (uint32_t)EVERY_KIND << pipe : 0);
 }
 
-static inline void check_history(struct core_model *model, const struct history *history, const struct operand *operand,
-                                 const struct runs *runs, enum kind kind, const struct mark *access)
+__attribute__((always_inline)) static inline void check_history(struct core_model *model, const struct history *history,
+                                                                const struct operand *operand, const struct runs *runs,
+                                                                enum kind kind, const struct mark *access)
 {
     uint32_t pipe = access->lane;
     for (uint32_t maps = history->used & rivals(model, kind, pipe); maps; maps &= maps - 1) {
         uint32_t index = __builtin_ctz(maps);
         const struct spans *map = &history->maps[index];
-        if (map->latest > model->order.known[pipe].time[index % LANES] && runs->first < map->end &&
-            runs->end > map->first)
-            check_map(model, map, index % LANES, runs,
-                      (struct race){operand, *access, kind, .earlier_kind = index / LANES});
+        if (may_be_unordered(map, runs, model->order.known[pipe].time[index % LANES]))
+            check_map(model, map, index, operand, runs, kind, access);
     }
 }
 
@@ -193,4 +255,16 @@ void check_pipes(struct core_model *model, const struct operand *operand, const 
     check_history(model, &model->history[operand->local.memory], operand, runs, kind, access);
     if (operand->local.memory == ACSIM_GM)
         check_history(model, &model->history[SETTLED_GM], operand, runs, kind, access);
+}
+
+const struct span *pipes_still_access(const struct core_model *model, uint64_t first, uint64_t end, enum kind kind)
+{
+    const struct span *span = NULL;
+    for (int age = 0; age < 2; age++) {
+        const struct history *history = &model->history[age ? SETTLED_GM : ACSIM_GM];
+        for (uint32_t maps = history->used & rivals(model, kind, LANE_S); maps && !span; maps &= maps - 1)
+            span = find_unordered(&history->maps[__builtin_ctz(maps)], first, end,
+                                  model->order.known[LANE_S].time[__builtin_ctz(maps) % LANES], 0);
+    }
+    return span;
 }

@@ -67,6 +67,10 @@ static void settle_span(struct core_model *model, enum kind kind, const struct s
     const struct knowledge *others = model->order.known[pipe_of_lane(span->mark.lane)].others;
     shared_check(kind, span, known, others);
     shared_record(kind, span);
+    const struct launch *launch = model->core->launch;
+    if (!(span->mark.traits & (TRAIT_CACHED | TRAIT_UNCACHED)) && is_exposed(span->first, span->end))
+        ranks_note(launch, kind, span, ranks_last_heard(&launch->model->order),
+                   kind != KIND_READ && span->mark.traits & TRAIT_SMALL);
     if (kind == KIND_READ || !(span->mark.traits & TRAIT_CACHED))
         return;
     struct span line = {span->first & -CACHE_LINE_SIZE, (span->end + CACHE_LINE_SIZE - 1) & -CACHE_LINE_SIZE,

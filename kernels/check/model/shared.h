@@ -95,6 +95,23 @@ void shared_record(enum kind kind, const struct span *access);
 void shared_erase(uint64_t first, uint64_t end);
 void shared_clear(void);
 
+static inline bool is_exposed(uint64_t first, uint64_t end)
+{
+    return shared.has_peers && (spans_find(&shared.exposed, first, end) || !spans_find(&shared.allocated, first, end));
+}
+
+/* ranks.c. The host's accesses have no launch. */
+void ranks_note(const struct launch *launch, enum kind kind, const struct span *span, uint64_t heard_ns, bool told);
+void ranks_stamp_launch(struct launch_order *order);
+/* Needs no lock. */
+uint64_t ranks_last_heard(const struct launch_order *order);
+void ranks_host_hears(void);
+void ranks_device_hears(bool from_host);
+/* Other ranks may now learn of the accesses that `known` covers, or that launches up to `last_launch` make. */
+void ranks_tell(const struct knowledge *known);
+void ranks_stream_tells(uint32_t last_launch);
+void ranks_synchronized(const struct knowledge *host);
+
 /* signals.c */
 void signals_raise(uint64_t first, uint64_t end, uint32_t stream, struct knowledge *known);
 void signals_collect(uint64_t first, uint64_t end, uint32_t stream, struct knowledge **known);

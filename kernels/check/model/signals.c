@@ -19,9 +19,10 @@ static atomic_bool *page_flag(uint64_t address)
     return &shared.signal_pages[(address >> PAGE_BITS) % SIGNAL_PAGES];
 }
 
-static bool is_exposed(uint64_t first, uint64_t end)
+static void tell_outside(struct knowledge *known)
 {
-    return shared.has_peers && (spans_find(&shared.exposed, first, end) || !spans_find(&shared.allocated, first, end));
+    knowledge_join(&shared.outside, known);
+    ranks_tell(known);
 }
 
 static struct signal *find_signal(uint64_t granule)
@@ -45,7 +46,7 @@ void signals_raise(uint64_t first, uint64_t end, uint32_t stream, struct knowled
         *page_flag(granule * GRANULE) = true;
     }
     if (is_exposed(first, end))
-        knowledge_join(&shared.outside, known);
+        tell_outside(known);
 }
 
 void signals_clear(void)
@@ -119,14 +120,32 @@ static struct mark forget_seen_writes(const struct core_model *model, const stru
 }
 
 /* Another process may have passed on anything that it was told. */
-static void hear_from_outside(struct core_model *model, uint64_t first, uint64_t end)
+static void hear_from_outside(struct core_model *model)
 {
+    settle_gm(model);
     shared_lock();
-    struct knowledge *known = is_exposed(first, end) ? knowledge_retain(shared.outside) : NULL;
+    ranks_device_hears(false);
+    struct knowledge *known = knowledge_retain(shared.outside);
     knowledge_join(&shared.common, known);
     shared_unlock();
     order_learn(model, LANE_S, known);
     knowledge_release(known);
+}
+
+static bool is_shared_with_peers(uint64_t first, uint64_t end)
+{
+    shared_lock();
+    bool exposed = is_exposed(first, end);
+    shared_unlock();
+    return exposed;
+}
+
+static void hear_through(struct core_model *model, uint64_t first, uint64_t end)
+{
+    if (!shared.has_peers || !is_shared_with_peers(first, end))
+        return;
+    transfers_may_have_ended(model);
+    hear_from_outside(model);
 }
 
 static void acquire(struct core_model *model, const struct pending_poll *poll)
@@ -156,8 +175,8 @@ void signals_finish_poll(struct core_model *model)
     atomic_thread_fence(memory_order_acquire);
     if (*page_flag(poll->read.first) || *page_flag(poll->read.end - 1))
         acquire(model, poll);
-    if (shared.has_peers && poll->read.mark.lane == LANE_DIRECT)
-        hear_from_outside(model, poll->read.first, poll->read.end);
+    if (poll->read.mark.lane == LANE_DIRECT)
+        hear_through(model, poll->read.first, poll->read.end);
     poll->read.end = 0;
 }
 
@@ -172,21 +191,25 @@ void signals_scalar_load(struct core_model *model)
                   &(struct mark){0});
     shared_unlock();
     state->fetch_count = 0;
-    if (shared.has_peers)
-        hear_from_outside(model, state->last_fetch, state->last_fetch + 1);
+    if (state->fetched_exposed)
+        hear_through(model, state->fetched_exposed, state->fetched_exposed + 1);
+    state->fetched_exposed = 0;
 }
 
 static void note_poll(struct core_model *model, const struct runs *runs, const struct mark *access)
 {
     struct signalling *state = &model->signalling;
     struct span *last = &model->cache.last_read;
-    state->poll.read = (struct span){runs->first, runs->end, *access};
+    state->poll.read.first = runs->first;
+    state->poll.read.end = runs->end;
+    state->poll.read.mark = *access;
     state->poll.rereads_cache = false;
     if (access->traits & TRAIT_CACHED) {
         state->poll.rereads_cache = last->end == runs->end && last->mark.site == access->site;
         *last = state->poll.read;
     } else if (access->lane != LANE_DIRECT) {
-        state->last_fetch = runs->first;
+        if (shared.has_peers && !state->fetched_exposed && is_shared_with_peers(runs->first, runs->end))
+            state->fetched_exposed = runs->first;
         for (uint32_t i = 0; i < lower(state->fetch_count, FETCH_SITES); i++)
             if (state->fetch_sites[i] == access->site)
                 return;
@@ -233,6 +256,28 @@ void signals_access(struct core_model *model, const struct runs *runs, enum kind
         note_small_write(model, runs, access);
 }
 
+static void ring_doorbell(struct core_model *model)
+{
+    struct knowledge *known = message_from(model, LANE_S, true);
+    shared_lock();
+    tell_outside(known);
+    spans_clear(&shared.undefined);
+    spans_clear(&shared.tracked);
+    shared_unlock();
+    knowledge_release(known);
+}
+
+static void acquire_word(struct core_model *model, uint64_t word, uint32_t lane)
+{
+    struct knowledge *known = NULL;
+    shared_lock();
+    signals_collect(word, word + 1, actor_stream(model->actor), &known);
+    shared_unlock();
+    order_learn(model, lane, known);
+    knowledge_release(known);
+    hear_through(model, word, word + 1);
+}
+
 void signals_sync(struct core_model *model, const struct sync_event *event)
 {
     uint64_t word = (uintptr_t)event->address;
@@ -242,21 +287,11 @@ void signals_sync(struct core_model *model, const struct sync_event *event)
         cache_note_unflushed(model);
         release(model, word, word + 1, lane_of(event->from), true);
     } else if (event->kind == SYNC_ACQUIRE) {
-        struct knowledge *known = NULL;
-        shared_lock();
-        signals_collect(word, word + 1, actor_stream(model->actor), &known);
-        shared_unlock();
-        order_learn(model, lane_of(event->to), known);
-        knowledge_release(known);
-        if (shared.has_peers)
-            hear_from_outside(model, word, word + 1);
+        acquire_word(model, word, lane_of(event->to));
     } else if (event->kind == SYNC_URMA_DOORBELL) {
-        struct knowledge *known = message_from(model, LANE_S, true);
-        shared_lock();
-        knowledge_join(&shared.outside, known);
-        spans_clear(&shared.undefined);
-        spans_clear(&shared.tracked);
-        shared_unlock();
-        knowledge_release(known);
+        transfers_ring(model, event->address);
+        ring_doorbell(model);
+    } else if (transfers_drain(model, event->address)) {
+        hear_from_outside(model);
     }
 }

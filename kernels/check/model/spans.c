@@ -20,14 +20,23 @@ void *check_resize(void *memory, size_t size)
     return memory;
 }
 
+static inline uint64_t leaf_end(const struct spans *map, uint32_t index)
+{
+    const struct span_leaf *leaf = map->leaves[index];
+    return leaf->spans[leaf->count - 1].end;
+}
+
 /* Of the first span that ends after `address`. The map is not empty. */
 static inline struct place locate(const struct spans *map, uint64_t address)
 {
-    uint32_t low = 0, high = map->leaf_count - 1;
+    uint32_t low = 0, high = map->leaf_count - 1, finger = map->fingers[0];
+    if (finger < high && map->leaves[finger]->spans->first <= address) {
+        low = finger;
+        high = leaf_end(map, finger + 1) > address ? finger + 1 : high;
+    }
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        const struct span_leaf *leaf = map->leaves[middle];
-        if (leaf->spans[leaf->count - 1].end > address)
+        if (leaf_end(map, middle) > address)
             high = middle;
         else
             low = middle + 1;
@@ -90,20 +99,28 @@ static struct place make_room(struct spans *map, struct place place)
     if (place.index == 0 && place.leaf > 0 && map->leaves[place.leaf - 1]->count < LEAF_SPANS)
         return (struct place){place.leaf - 1, map->leaves[place.leaf - 1]->count};
     struct span_leaf *leaf = map->leaves[place.leaf];
-    if (leaf->count < LEAF_SPANS)
+    if (leaf->count < LEAF_SPANS && (map->leaf_count > 1 || leaf->count - place.index <= FEW_SPANS))
         return place;
     struct span_leaf *added = add_leaf(map, place.leaf + 1);
     if (place.index == LEAF_SPANS)
         return (struct place){place.leaf + 1, 0};
+    added->count = leaf->count - place.index;
     leaf->count = place.index;
-    added->count = LEAF_SPANS - place.index;
     memcpy(added->spans, &leaf->spans[place.index], added->count * sizeof(struct span));
     return place;
+}
+
+static void point_at(struct spans *map, uint32_t leaf)
+{
+    if (leaf != map->fingers[0] && leaf != map->fingers[0] + 1)
+        map->fingers[1] = map->fingers[0];
+    map->fingers[0] = leaf;
 }
 
 static void insert(struct spans *map, struct place place, uint64_t first, uint64_t end, const struct mark *mark)
 {
     place = make_room(map, place);
+    point_at(map, place.leaf);
     struct span_leaf *leaf = map->leaves[place.leaf];
     struct span *span = &leaf->spans[place.index];
     if (place.index < leaf->count)
@@ -143,6 +160,7 @@ void spans_erase(struct spans *map, uint64_t first, uint64_t end)
                 insert(map, (struct place){place.leaf, place.index + 1}, end, whole.end, &whole.mark);
         } else if (span->end > end) {
             span->first = end;
+            map->first = map->leaves[0]->spans->first;
             return;
         } else {
             remove_spans(map, place, end);
@@ -172,14 +190,36 @@ static void fill_gap(struct spans *map, struct place place, uint64_t first, uint
     }
 }
 
-void spans_set(struct spans *map, uint64_t first, uint64_t end, const struct mark *mark)
+/* Walks through GM go upwards, and so add to the end of the leaf that they added to last. */
+static inline bool append_at_finger(struct spans *map, uint32_t finger, uint64_t first, uint64_t end,
+                                    const struct mark *mark)
 {
-    if (first >= end)
+    struct span_leaf *leaf = finger < map->leaf_count ? map->leaves[finger] : NULL;
+    struct span *last = leaf ? &leaf->spans[leaf->count - 1] : NULL;
+    if (!last || last->end > first || leaf->count == LEAF_SPANS ||
+        (finger + 1 < map->leaf_count && map->leaves[finger + 1]->spans->first <= end))
+        return false;
+    if (last->end == first && same_mark(&last->mark, mark)) {
+        last->end = end;
+    } else {
+        last[1].first = first;
+        last[1].end = end;
+        last[1].mark = *mark;
+        leaf->count++;
+    }
+    map->end = higher(map->end, end);
+    return true;
+}
+
+void spans_set_anywhere(struct spans *map, uint64_t first, uint64_t end, const struct mark *mark)
+{
+    if (first >= end || append_at_finger(map, map->fingers[0], first, end, mark) ||
+        append_at_finger(map, map->fingers[1], first, end, mark))
         return;
-    map->latest = mark->time > map->latest ? mark->time : map->latest;
     while (map->leaf_count) {
         struct place place = locate(map, first);
         struct span *span = span_at(map, place);
+        point_at(map, place.leaf);
         if (!span || span->first >= end) {
             fill_gap(map, place, first, end, mark);
             return;

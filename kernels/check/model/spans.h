@@ -21,7 +21,7 @@ struct span {
     struct mark mark;
 };
 
-enum { LEAF_SPANS = 32 };
+enum { LEAF_SPANS = 32, FEW_SPANS = 8 };
 
 struct span_leaf {
     uint32_t count;
@@ -36,7 +36,8 @@ struct spans {
     uint32_t leaf_count;
     uint32_t allocated; /* leaves past leaf_count are spare */
     uint32_t capacity;
-    uint32_t latest; /* no mark has a later time */
+    uint32_t fingers[2]; /* the leaves that were last added to */
+    uint32_t latest;     /* no mark has a later time */
 };
 
 const struct span *spans_search(const struct spans *map, uint64_t first, uint64_t end);
@@ -53,8 +54,22 @@ static inline const struct span *spans_find(const struct spans *map, uint64_t fi
 /* The widest interval around `address` that no span touches. `address` must be in none. */
 struct span spans_gap(const struct spans *map, uint64_t address);
 
-/* Neighbours with equal marks become one span. */
-void spans_set(struct spans *map, uint64_t first, uint64_t end, const struct mark *mark);
+void spans_set_anywhere(struct spans *map, uint64_t first, uint64_t end, const struct mark *mark);
+
+/* Neighbours with equal marks become one span. Most kernels go round a few buffers, which is the case seen to here. */
+static inline void spans_set(struct spans *map, uint64_t first, uint64_t end, const struct mark *mark)
+{
+    struct span_leaf *leaf = map->leaf_count == 1 && map->leaves[0]->count <= FEW_SPANS ? map->leaves[0] : NULL;
+    map->latest = mark->time > map->latest ? mark->time : map->latest;
+    for (uint32_t i = 0; leaf && i < leaf->count; i++) {
+        if (leaf->spans[i].first == first && leaf->spans[i].end == end) {
+            leaf->spans[i].mark = *mark;
+            return;
+        }
+    }
+    spans_set_anywhere(map, first, end, mark);
+}
+
 void spans_erase(struct spans *map, uint64_t first, uint64_t end);
 
 /* Keeps the memory, for the next use. */

@@ -17,7 +17,8 @@ struct event_order {
 static struct {
     uint32_t last_number;
     uint32_t streams;
-    uint32_t pending;           /* launches queued and not retired */
+    uint32_t pending; /* launches queued and not retired */
+    bool host_polled;
     struct knowledge *host;     /* what the host has waited for, or done itself */
     struct knowledge *started;  /* every launch that has begun */
     struct event_order *events; /* those that this process has recorded */
@@ -63,15 +64,26 @@ static void end_unseen_wait(void)
 {
     knowledge_join(&shared.common, timeline.started);
     knowledge_join(&shared.common, timeline.host);
+    ranks_device_hears(true);
+}
+
+/* What a poll has read is known only afterwards. */
+static void finish_host_poll(void)
+{
+    if (timeline.host_polled)
+        ranks_host_hears();
+    timeline.host_polled = false;
 }
 
 static struct launch_order queue_launch(struct stream_order *stream)
 {
+    finish_host_poll();
     if (!stream->id)
         stream->id = FIRST_STREAM + timeline.streams++ % (STREAM_IDS - FIRST_STREAM);
     knowledge_join(&stream->known, timeline.host);
     struct launch_order order = {stream->id, ++timeline.last_number, knowledge_retain(stream->known),
                                  stream->waits_unseen};
+    ranks_stamp_launch(&order);
     add_whole(&stream->known, stream->id, order.number);
     stream->waits_unseen = false;
     timeline.pending++;
@@ -118,6 +130,7 @@ void timeline_launch_begin(struct launch *launch)
     add_whole(&timeline.started, model->order.stream, model->order.number);
     DL_APPEND(shared.running, model);
     if (is_blind(launch)) {
+        ranks_stream_tells(model->order.number);
         spans_clear(&shared.undefined);
         spans_clear(&shared.tracked);
     }
@@ -129,6 +142,8 @@ void timeline_launch_end(struct launch *launch)
     struct launch_model *model = launch->model;
     shared_lock();
     DL_DELETE(shared.running, model);
+    if (model->blind)
+        ranks_device_hears(false);
     bool conflicts = shared.conflicts;
     shared_unlock();
     if (conflicts)
@@ -169,6 +184,8 @@ void check_event_recorded(uint64_t handle, struct stream_order *stream)
     knowledge_join(&stream->known, timeline.host);
     event->known = knowledge_retain(stream->known);
     event->waits_unseen = stream->waits_unseen;
+    if (shared.has_peers)
+        ranks_stream_tells(timeline.last_number);
     shared_unlock();
 }
 
@@ -188,6 +205,7 @@ static void host_waited(struct knowledge *known, bool unseen)
     knowledge_join(&timeline.host, known);
     if (unseen)
         end_unseen_wait();
+    ranks_synchronized(timeline.host);
     forget_if_quiet();
 }
 
@@ -235,21 +253,38 @@ void check_host_waited_unseen(void)
     shared_unlock();
 }
 
+/* The host may be polling for a peer's flag, or raising one. */
+static void note_for_ranks(enum kind kind, const struct span *access)
+{
+    bool small = access->mark.traits & TRAIT_SMALL;
+    if (small && kind == KIND_READ)
+        timeline.host_polled = true;
+    else
+        ranks_note(NULL, kind, access, 0, small);
+    if (small && kind == KIND_WRITE)
+        ranks_stream_tells(timeline.last_number);
+}
+
 /* With the lock. Gives the number under which conflicts were noted. */
 static uint32_t host_access(enum kind kind, uint64_t address, uint64_t size, const struct api_call *call,
                             unsigned traits)
 {
     struct span access = {address, address + size, {call->return_address, call->name}};
+    finish_host_poll();
     access.mark.launch = ++timeline.last_number;
     access.mark.traits = traits | (size <= SIGNAL_LIMIT && !traits ? TRAIT_SMALL : 0);
     add_whole(&timeline.host, HOST_STREAM, access.mark.launch);
     shared_check(kind, &access, timeline.host, NULL);
+    if (!(traits & TRAIT_FREE) && is_exposed(access.first, access.end))
+        note_for_ranks(kind, &access);
     if (!timeline.pending)
         return access.mark.launch;
     if (!(traits & TRAIT_FREE))
         shared_record(kind, &access);
-    if (kind == KIND_WRITE && access.mark.traits & TRAIT_SMALL)
+    if (kind == KIND_WRITE && access.mark.traits & TRAIT_SMALL) {
         signals_raise(access.first, access.end, HOST_STREAM, timeline.host);
+        ranks_device_hears(true);
+    }
     if (kind == KIND_READ && access.mark.traits & TRAIT_SMALL)
         signals_collect(access.first, access.end, HOST_STREAM, &timeline.host);
     return access.mark.launch;
@@ -314,16 +349,41 @@ void check_freeing(uint64_t address, uint64_t size, struct api_call call)
     shared_unlock();
 }
 
-void check_memory_written_unseen(bool by_peers)
+void check_memory_written_unseen(void)
 {
     if (!enter())
         return;
     spans_clear(&shared.undefined);
     spans_clear(&shared.tracked);
-    if (by_peers) {
-        shared.has_peers = true;
-        EACH_SPAN(allocation, &shared.allocated, 0, UINT64_MAX)
-            spans_set(&shared.exposed, allocation->first, allocation->end, &allocation->mark);
-    }
+    shared_unlock();
+}
+
+void check_memory_exposed(uint64_t address, uint64_t size)
+{
+    if (!enter())
+        return;
+    shared.has_peers = true;
+    spans_set(&shared.exposed, address, address + size, &(struct mark){0});
+    spans_erase(&shared.undefined, address, address + size);
+    spans_erase(&shared.tracked, address, address + size);
+    shared_unlock();
+}
+
+void check_host_hears_ranks(bool for_work)
+{
+    if (!enter())
+        return;
+    ranks_host_hears();
+    if (for_work)
+        host_waited(NULL, true);
+    shared_unlock();
+}
+
+void check_stream_meets_ranks(struct stream_order *stream)
+{
+    if (!enter())
+        return;
+    stream->waits_unseen = true;
+    ranks_stream_tells(timeline.last_number);
     shared_unlock();
 }

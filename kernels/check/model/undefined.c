@@ -98,7 +98,9 @@ static bool number(const struct operation *operation, const struct operand *oper
     case FLOW_REPEATS:
         *numbering = (struct numbering){result->footprint.repeats > 1 ? RESULTS_PER_REPEAT : 0, shape->group_size,
                                         result->footprint.repeats > 1 && shape->repeats <= 1};
-        return true;
+        return numbering->repeats_adjoin
+                   ? shape->repeat_stride == REPEAT_SIZE
+                   : result->footprint.repeats <= 1 || shape->repeats == result->footprint.repeats;
     default:
         *numbering = (struct numbering){0};
         return true;
