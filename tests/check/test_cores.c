@@ -154,6 +154,21 @@ Test(cores, a_polled_flag_orders_the_stores_that_had_drained_when_it_was_raised)
     }
 }
 
+SCENE(ping_pong)
+{
+    for (int turn = (int)acsim_block_idx; turn < 200; turn += 2) {
+        while (GET_GM(scene->in, 0) != turn)
+            acsim_cache_flush(scene->in);
+        PUT_GM(scene->in, 0, turn + 1);
+        acsim_cache_flush(scene->in);
+    }
+}
+
+Test(cores, cores_may_take_turns_at_one_flushed_word)
+{
+    expect_silence(ping_pong, 0, on_cores(2));
+}
+
 SCENE(ticket)
 {
     fill_with(tile(0), 1);
@@ -194,7 +209,8 @@ Test(cores, a_handshake_through_pointers_that_are_not_observed_is_no_race)
 
 SCENE(neighbours)
 {
-    BLAMED(PUT_GM(scene->out, acsim_block_idx * (scene->wrong ? 1 : 16), GET_GM(scene->in, 0) + 1));
+    int32_t value = GET_GM(scene->in, 0) + GET_GM(scene->out, acsim_block_idx * (scene->wrong ? 1 : 16));
+    BLAMED(PUT_GM(scene->out, acsim_block_idx * (scene->wrong ? 1 : 16), value + 1));
 }
 
 Test(cores, sixteen_cores_each_set_one_neighbouring_value)

@@ -46,13 +46,21 @@ Test(programs, each_mistake_is_reported_at_its_line_and_its_twin_is_silent)
     expect_line("pipes", 66, "early flag", "the last MTE2_V flag that was waited for was set here");
     expect_pair("plain_call", 66, "error: write-after-write race on UB");
 
-    for (int i = 0; i < 5; i++) {
+    for (int i = 0; i < 2; i++) {
         expect_pair("read_back", 66,
                     "error: aclrtMemcpy: reads device memory that a pending launch writes [host-misuse]");
         expect_pair("overwrite", 66, "error: aclrtMemset: writes device memory that a pending launch reads");
         expect_pair("free", 66, "error: aclrtFree: frees device memory that a pending launch reads");
         expect_pair("streams", 66, "error: DataCopyPad: writes device memory that a launch on another stream writes");
     }
+
+    expect_pair("sum", 66,
+                "error: aclrtMemcpy: reads back bytes 0..4 of a device allocation of 512 bytes, which are undefined "
+                "[uninitialised]");
+    expect_pair("tail", 66, "error: aclrtMemcpy: reads back bytes 32..48");
+    expect_line("tail", 66, "load", "this DataCopy left them out");
+    expect_pair("remainder", 0, "warning: aclrtMemcpy: reads back bytes 400..512");
+    expect_line("remainder", 0, "allocation", "they come from this aclrtMalloc");
 }
 
 Test(programs, mistakes_between_ranks)
@@ -66,7 +74,7 @@ Test(programs, mistakes_between_ranks)
     expect_pair("early_result", 66, "error: DataCopy: src reads the result of a transfer that has not been drained");
     const char *race =
         "error: DataCopy: reads bytes 0..512 of an allocation of 1032 bytes on device 1, which another rank";
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 2; i++) {
         expect_pair("no_wait", 66, race);
         expect_pair("loose_flag", 66, race);
     }

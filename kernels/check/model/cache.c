@@ -107,12 +107,13 @@ void cache_flush(struct core_model *model, const void *address)
     struct launch_model *launch = model->core->launch->model;
     if (!atomic_load_explicit(&launch->flushes, memory_order_relaxed))
         launch->flushes = true;
-    EACH_SPAN(store, &cache->dirty, first, end) {
-        struct mark written_back = store->mark;
-        written_back.time = order_tick(model, LANE_DIRECT);
-        history_add(&model->history[ACSIM_GM], KIND_WRITE, higher(first, store->first), lower(end, store->end),
-                    &written_back);
-        model->unsettled++;
+    if (spans_find(&cache->dirty, first, end)) {
+        settle_gm(model);
+        shared_lock();
+        EACH_SPAN(store, &cache->dirty, first, end)
+            shared_write_back(higher(first, line_start(store->first)), lower(end, line_end(store->end)), model->actor,
+                              order_tick(model, LANE_DIRECT));
+        shared_unlock();
         signals_end_streaks(model);
     }
     spans_erase(&cache->dirty, first, end);

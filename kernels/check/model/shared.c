@@ -6,6 +6,11 @@ struct shared shared = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 /* Spreads the cores of different streams over different layers. */
 enum { STREAM_STEP = 53 };
 
+static uint32_t layer_of(uint32_t actor)
+{
+    return (actor_stream(actor) * STREAM_STEP + actor_core(actor)) % LAYERS;
+}
+
 void shared_check(enum kind kind, const struct span *access, const struct knowledge *known,
                   const struct knowledge *others)
 {
@@ -29,12 +34,27 @@ void shared_check(enum kind kind, const struct span *access, const struct knowle
 void shared_record(enum kind kind, const struct span *access)
 {
     struct layered *layered = &shared.accesses[kind];
-    uint32_t layer = (actor_stream(access->mark.actor) * STREAM_STEP + actor_core(access->mark.actor)) % LAYERS;
+    uint32_t layer = layer_of(access->mark.actor);
     layered->used[layer / 64] |= UINT64_C(1) << layer % 64;
     spans_set(&layered->layers[layer], access->first, access->end, &access->mark);
     spans_set(&layered->any, access->first, access->end, &(struct mark){0});
     if (kind == KIND_WRITE || (kind == KIND_ATOMIC && access->mark.traits & TRAIT_UNCACHED))
         spans_erase(&shared.undefined, access->first, access->end);
+}
+
+void shared_write_back(uint64_t first, uint64_t end, uint32_t actor, uint32_t time)
+{
+    for (int line = 0; line < 2; line++) {
+        struct spans *stores = &shared.accesses[line ? KIND_LINE : KIND_WRITE].layers[layer_of(actor)];
+        const struct span *found;
+        for (uint64_t at = first; (found = spans_find(stores, at, end));) {
+            struct span store = *found;
+            at = store.end;
+            store.mark.time = time;
+            if (found->mark.time == NOT_YET && store.mark.actor == actor)
+                spans_set(stores, higher(first, store.first), lower(end, store.end), &store.mark);
+        }
+    }
 }
 
 void shared_erase(uint64_t first, uint64_t end)

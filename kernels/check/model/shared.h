@@ -92,6 +92,8 @@ static inline uint32_t next_layer(const struct layered *layered, uint32_t layer)
 void shared_check(enum kind kind, const struct span *access, const struct knowledge *known,
                   const struct knowledge *others);
 void shared_record(enum kind kind, const struct span *access);
+/* Gives the actor's scalar stores in these lines their time. */
+void shared_write_back(uint64_t first, uint64_t end, uint32_t actor, uint32_t time);
 void shared_erase(uint64_t first, uint64_t end);
 void shared_clear(void);
 

@@ -99,7 +99,7 @@ static struct mark forget_seen_writes(const struct core_model *model, const stru
     const struct knowledge *known = model->core->launch->model->order.known;
     const struct knowledge *others = model->order.known[pipe_of_lane(read->mark.lane)].others;
     struct mark seen = {0};
-    for (enum kind kind = KIND_WRITE; kind < KINDS; kind++) {
+    for (enum kind kind = KIND_WRITE; kind <= KIND_ATOMIC; kind++) {
         struct layered *writes = &shared.accesses[kind];
         EACH_LAYER(layer, writes) {
             const struct span *write;
@@ -108,11 +108,11 @@ static struct mark forget_seen_writes(const struct core_model *model, const stru
                 if (!(write->mark.traits & TRAIT_SMALL) || precedes(&write->mark, &read->mark, known, others))
                     continue;
                 seen = write->mark;
-                if (kind == KIND_LINE)
-                    spans_erase(&writes->layers[layer], higher(write->first, read->first & -CACHE_LINE_SIZE),
-                                lower(at, (read->end + CACHE_LINE_SIZE - 1) & -CACHE_LINE_SIZE));
-                else
-                    spans_erase(&writes->layers[layer], higher(write->first, read->first), lower(at, read->end));
+                uint64_t first = higher(write->first, read->first), end = lower(at, read->end);
+                spans_erase(&writes->layers[layer], first, end);
+                if (seen.traits & TRAIT_CACHED)
+                    spans_erase(&shared.accesses[KIND_LINE].layers[layer], first & -CACHE_LINE_SIZE,
+                                (end + CACHE_LINE_SIZE - 1) & -CACHE_LINE_SIZE);
             }
         }
     }
