@@ -79,7 +79,7 @@ Test(programs, mistakes_between_ranks)
         expect_pair("loose_flag", 66, race);
     }
 
-    struct command unseen = run_command("mkfifo turn && %s ./%s unseen wrong", runner, name);
+    struct command unseen = run_command("mkfifo ready turn && %s ./%s unseen wrong", runner, name);
     assert_status(unseen, 0);
     setenv("ACSIM_CHECK", "strict", 1);
     expect_pair("unseen", 66, race);
