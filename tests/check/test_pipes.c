@@ -180,6 +180,22 @@ Test(pipes, loads_that_land_on_each_other_are_only_a_warning_if_nothing_reads_th
     cr_expect(result.errors == 0);
 }
 
+SCENE(load_twice)
+{
+    for (int i = 0; i < 2; i++) {
+        struct operand block[] = {local_operand("dst", ACCESS_WRITE, (acsim_local){0, 512, 0, ACSIM_L0A}, 512)};
+        CORE_ISSUE(CORE_ENTER("LoadData"), ACSIM_PIPE_MTE1, FLOW_MIXED, block);
+    }
+}
+
+Test(pipes, loading_a_block_of_l0_twice_is_only_a_warning)
+{
+    struct run_result result =
+        play(load_twice, (struct scene){0}, (struct run_options){.type = ACSIM_KERNEL_CUBE}).result;
+    expect_finding(result, "pipe-race", "write-after-write race on L0A");
+    cr_expect(result.errors == 0);
+}
+
 SCENE(queued)
 {
     acsim_tpipe pipe;

@@ -141,6 +141,13 @@ __attribute__((noinline)) static void check_map(struct core_model *model, const 
     }
 }
 
+/* That loads into L0 may overtake each other is only inferred, and shipped kernels load the same block twice. */
+static enum severity severity_of(const struct race *race)
+{
+    bool reloads = race->access.lane == LANE_MTE1 && race->earlier.mark.lane == LANE_MTE1;
+    return reloads ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
 static bool is_put_off(struct core_model *model, const struct race *race)
 {
     if (race->access.lane != race->earlier.mark.lane || race->access.lane != LANE_MTE2 ||
@@ -199,7 +206,7 @@ void resolve_pipe_conflicts(struct core_model *model, uint32_t to)
         if (earlier->time <= model->order.known[to].time[earlier->lane])
             continue; /* A flag from another pipe has seen to it. */
         if (!is_put_off(model, race))
-            report(model, race, SEVERITY_ERROR);
+            report(model, race, severity_of(race));
         put_in_order(model, earlier->lane, to);
     }
 }
