@@ -65,8 +65,8 @@ struct core {
         uint64_t touched_channel; /* its memory was accessed directly, so a doorbell may have been stored */
         const char *pointer_call; /* the name that the next call goes by */
         uint32_t operations, operations_at_poll; /* so far, and at its last raw load from GM */
-        struct cause *last_cause; /* of its latest finding */
-        uint32_t pointers_taken;  /* a bit for each memory that the kernel has got a real pointer into */
+        struct cause *last_cause;                /* of its latest finding */
+        uint32_t pointers_taken;                 /* a bit for each memory that the kernel has got a real pointer into */
         void *observer_state;
     };
 
