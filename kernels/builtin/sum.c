@@ -7,7 +7,7 @@
 
 /* A longer row is summed in pieces. Each holds a power of two of elements, so it is a branch of the row's one tree.
  * A branch has up to FAN_OUT pieces, whose sums wait in the slot of its depth. */
-enum { PIECE_SIZE = 64 << 10, FAN_OUT = 64 };
+enum { PIECE_SIZE = LONGEST_ROW, FAN_OUT = 64 };
 enum { RESULT, TMP, BRANCHES };
 
 struct job {

@@ -55,12 +55,12 @@ SIMD_INLINE f32v join_four(enum tree_type type, acsim_lane_reduction reduction, 
     return join_near(type, reduction, low, high);
 }
 
-/* The built-in sum reads GM, where the CPU's own prefetching falls a little short. */
+/* The built-in sum reads GM once, and the CPU's own prefetching falls short and fills the caches. */
 SIMD_INLINE void prefetch_ahead(const uint8_t *src, size_t at, size_t size)
 {
     enum { DISTANCE = 1024, CACHE_LINE = 64 };
     for (size_t line = 0; line < size; line += CACHE_LINE)
-        __builtin_prefetch((const void *)((uintptr_t)src + at + line + DISTANCE));
+        __builtin_prefetch((const void *)((uintptr_t)src + at + line + DISTANCE), 0, 0);
 }
 
 /* A group of 1 joins src to dst. */
