@@ -30,23 +30,13 @@ static void launch_and_wait(void *argument)
     check(acsim_synchronize(launch->stream));
 }
 
-static double seconds_of(const char *program, const char *job, const char *type, size_t count)
-{
-    struct command command = run_command("%s %s %s %zu", program, job, type, count);
-    double seconds = strtod(command.output, NULL);
-    if (command.status != 0 || seconds <= 0) {
-        fprintf(stderr, "%s failed:\n%s", program, command.output);
-        abort();
-    }
-    return seconds;
-}
-
 static void compare(struct launch *launch, acsim_dtype type, size_t count)
 {
     const char *type_name = type == ACSIM_F16 ? "fp16" : "fp32";
-    double seconds[] = {bench_time(launch_and_wait, launch), seconds_of("./tiled", launch->name, type_name, count)};
-    double numpy =
-        seconds_of("/usr/bin/python3 \"$SOURCE/tests/library/numpy_peer.py\"", launch->name, type_name, count);
+    double seconds[] = {bench_time(launch_and_wait, launch),
+                        printed_seconds(run_command("%s %s %s %zu", "./tiled", launch->name, type_name, count))};
+    double numpy = printed_seconds(run_command(
+        "%s %s %s %zu", "/usr/bin/python3 \"$SOURCE/tests/library/numpy_peer.py\"", launch->name, type_name, count));
     for (int i = 0; i < 2; i++) {
         char row[64];
         snprintf(row, sizeof row, "%s %s, 16 %s, %s", launch->name, type_name, count == LARGE ? "Mi" : "Ki",

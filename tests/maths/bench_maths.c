@@ -59,17 +59,6 @@ static void sweep(const void *unused)
     sweep_row("Dequant, AntiQuant", 0, to_floating_point);
 }
 
-static double seconds_of(const char *program, const char *type, size_t count)
-{
-    struct command command = run_command("%s %s %zu", program, type, count);
-    double seconds = strtod(command.output, NULL);
-    if (command.status != 0 || seconds <= 0) {
-        fprintf(stderr, "%s failed:\n%s", program, command.output);
-        abort();
-    }
-    return seconds;
-}
-
 int main(void)
 {
     if (run_kernel(sweep, NULL, (struct run_options){0}).errors)
@@ -82,8 +71,9 @@ int main(void)
         size_t count = i < 2 ? 16 << 10 : 16 << 20;
         char row[64];
         snprintf(row, sizeof row, "Gelu %s, 16 %s", type, i < 2 ? "Ki" : "Mi");
-        double ours = seconds_of("./gelu", type, count);
-        double numpy = seconds_of("/usr/bin/python3 \"$SOURCE/tests/maths/numpy_peer.py\"", type, count);
+        double ours = printed_seconds(run_command("%s %s %zu", "./gelu", type, count));
+        double numpy = printed_seconds(
+            run_command("%s %s %zu", "/usr/bin/python3 \"$SOURCE/tests/maths/numpy_peer.py\"", type, count));
         bench_row(row, ours, "NumPy", numpy, i < 2 ? 0 : i % 2 ? 10 : 2);
     }
     daemon_stop();

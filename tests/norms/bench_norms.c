@@ -7,22 +7,12 @@
 
 enum { SMALL = 16 << 10, LARGE = 16 << 20 };
 
-static double seconds_of(const char *program, const char *job, const char *type, size_t count)
-{
-    struct command command = run_command("%s %s %s %zu", program, job, type, count);
-    double seconds = strtod(command.output, NULL);
-    if (command.status != 0 || seconds <= 0) {
-        fprintf(stderr, "%s failed:\n%s", program, command.output);
-        abort();
-    }
-    return seconds;
-}
-
 static void compare(const char *job, bool half, size_t count)
 {
     const char *type = half ? "fp16" : "fp32";
-    double seconds = seconds_of("./tiled", job, type, count);
-    double numpy = seconds_of("/usr/bin/python3 \"$SOURCE/tests/norms/numpy_peer.py\"", job, type, count);
+    double seconds = printed_seconds(run_command("%s %s %s %zu", "./tiled", job, type, count));
+    double numpy = printed_seconds(
+        run_command("%s %s %s %zu", "/usr/bin/python3 \"$SOURCE/tests/norms/numpy_peer.py\"", job, type, count));
     char row[64];
     snprintf(row, sizeof row, "%s %s, 16 %s", job, type, count == LARGE ? "Mi" : "Ki");
     bench_row(row, seconds, "NumPy", numpy, count < LARGE ? 0 : half ? 10 : 2);

@@ -90,6 +90,13 @@ struct command run_command(const char *format, ...)
     return (struct command){status, output};
 }
 
+double printed_seconds(struct command command)
+{
+    double seconds = strtod(command.output, NULL);
+    require(command.status == 0 && seconds > 0, command.output);
+    return seconds;
+}
+
 void build_program(const char *path, const char *name, const char *flags)
 {
     struct command build = run_command("acsim cc $ACSIM_TEST_CFLAGS \"$SOURCE/%s\" %s -o '%s'", path, flags, name);

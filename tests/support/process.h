@@ -29,6 +29,9 @@ struct command {
 /* Runs a bash command line to its end. */
 __attribute__((format(printf, 1, 2))) struct command run_command(const char *format, ...);
 
+/* The time that a benchmark's command printed. */
+double printed_seconds(struct command command);
+
 /* Builds $SOURCE/`path` with `acsim cc`, with the sanitizers of this build, into the scratch folder as ./`name`. */
 void build_program(const char *path, const char *name, const char *flags);
 

@@ -2,6 +2,8 @@
  * An observer is told of each hand-over as of a flag between the two pipes. */
 #include "ops/cube/cube.h"
 
+#include "core/pipes/flags.h"
+
 #include <inttypes.h>
 
 enum { UNIT_SIZE = 512, UNIT_COUNT = UNIT_FLAG_WORDS * 64 };
@@ -14,12 +16,6 @@ static bool is_set(const uint64_t *flags, uint64_t unit)
 static void assign(uint64_t *flags, uint64_t unit, bool set)
 {
     flags[unit / 64] = (flags[unit / 64] & ~(UINT64_C(1) << unit % 64)) | (uint64_t)set << unit % 64;
-}
-
-static void order_pipes(struct core *core, acsim_pipe from, acsim_pipe to)
-{
-    core_sync(core, &(struct sync_event){SYNC_FLAG_SET, from, to, SYNC_INTERNAL_FLAG});
-    core_sync(core, &(struct sync_event){SYNC_FLAG_WAIT, from, to, SYNC_INTERNAL_FLAG});
 }
 
 /* What lies outside L0C is for the address check to report. */
@@ -48,7 +44,7 @@ void unit_flags_write(struct core *core, uint32_t mode, uint64_t offset, uint64_
         assign(state->units_full, unit, mode == ACSIM_UNIT_FLAG_FLIP);
         assign(state->units_readable, unit, mode == ACSIM_UNIT_FLAG_FLIP);
     }
-    order_pipes(core, ACSIM_PIPE_FIX, ACSIM_PIPE_M);
+    chain_pipes(core, ACSIM_PIPE_FIX, ACSIM_PIPE_M);
 }
 
 static void read_strip(struct core *core, uint32_t mode, uint64_t first, uint64_t end)
@@ -73,5 +69,5 @@ void unit_flags_read(struct core *core, uint32_t mode, uint64_t offset, uint32_t
         return;
     for (uint32_t strip = 0; strip < strips; strip++, offset += strip_stride)
         read_strip(core, mode, offset, offset + (uint64_t)rows * STRIP_ROW_SIZE);
-    order_pipes(core, ACSIM_PIPE_M, ACSIM_PIPE_FIX);
+    chain_pipes(core, ACSIM_PIPE_M, ACSIM_PIPE_FIX);
 }

@@ -1,5 +1,7 @@
 #include "ops/reduce/checks.h"
 
+#include "core/pipes/flags.h"
+
 #include "core/launch.h"
 
 #include <inttypes.h>
@@ -47,19 +49,12 @@ struct operand packed_operand(const struct lanes *lanes, const char *role, unsig
     return operand;
 }
 
-/* The device takes a free event id and waits at once, so no flag of the kernel's own is involved. */
-static void order_pipes(struct core *core, acsim_pipe from, acsim_pipe to)
-{
-    core_sync(core, &(struct sync_event){SYNC_FLAG_SET, from, to, SYNC_INTERNAL_FLAG});
-    core_sync(core, &(struct sync_event){SYNC_FLAG_WAIT, from, to, SYNC_INTERNAL_FLAG});
-}
-
 void pass_through_scalar(struct core *core, bool stores)
 {
-    order_pipes(core, ACSIM_PIPE_V, ACSIM_PIPE_S);
+    chain_pipes(core, ACSIM_PIPE_V, ACSIM_PIPE_S);
     if (stores) {
-        order_pipes(core, ACSIM_PIPE_S, ACSIM_PIPE_V);
-        order_pipes(core, ACSIM_PIPE_S, ACSIM_PIPE_MTE3);
+        chain_pipes(core, ACSIM_PIPE_S, ACSIM_PIPE_V);
+        chain_pipes(core, ACSIM_PIPE_S, ACSIM_PIPE_MTE3);
     }
 }
 
