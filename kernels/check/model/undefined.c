@@ -41,7 +41,8 @@ static bool may_be_undefined(struct core_model *model, const struct operand *ope
     return spans_find(undefined_in(model, operand->local.memory), runs->first, runs->end) != NULL;
 }
 
-static void consume(struct core_model *model, const struct operand *operand, const struct runs *runs)
+static void consume(struct core_model *model, const struct operand *operand, const struct runs *runs,
+                    enum severity severity)
 {
     EACH_RUN(run, runs) {
         const struct span *span = spans_find(&model->undefined[operand->local.memory], run->first, run->end);
@@ -52,7 +53,7 @@ static void consume(struct core_model *model, const struct operand *operand, con
                  higher(span->first, run->first), memory_name(operand->local.memory));
         if (operand->local.memory == ACSIM_GM)
             snprintf(what, sizeof what, "%s is undefined in GM", operand->role);
-        report_undefined(model->core, &model->core->call, what, &span->mark, SEVERITY_ERROR);
+        report_undefined(model->core, &model->core->call, what, &span->mark, severity);
         return;
     }
 }
@@ -296,8 +297,10 @@ void undefined_flow(struct core_model *model, const struct operation *operation)
                  may_be_undefined(model, operand, runs))
             suspects |= 1U << i;
     }
+    /* Kernels copy whole structures through pointers, with members that nobody set or uses. */
+    enum severity severity = operation->through_pointers ? SEVERITY_WARNING : SEVERITY_ERROR;
     for (uint32_t left = operation->flow == FLOW_CONSUME ? suspects : 0; left; left &= left - 1)
-        consume(model, &operation->operands[__builtin_ctz(left)], &model->runs[__builtin_ctz(left)]);
+        consume(model, &operation->operands[__builtin_ctz(left)], &model->runs[__builtin_ctz(left)], severity);
     bool carries = suspects && operation->flow != FLOW_CONSUME && first_result(operation);
     write_results(model, operation, carries && trace(model, operation, suspects));
 }
