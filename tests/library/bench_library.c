@@ -13,6 +13,7 @@ struct launch {
     const char *name;
     const void *args;
     size_t args_size;
+    double seconds;
 };
 
 static void check(acsim_status status)
@@ -30,10 +31,10 @@ static void launch_and_wait(void *argument)
     check(acsim_synchronize(launch->stream));
 }
 
-static void compare(struct launch *launch, acsim_dtype type, size_t count)
+static void compare(const struct launch *launch, acsim_dtype type, size_t count)
 {
     const char *type_name = type == ACSIM_F16 ? "fp16" : "fp32";
-    double seconds[] = {bench_time(launch_and_wait, launch),
+    double seconds[] = {launch->seconds,
                         printed_seconds(run_command("%s %s %s %zu", "./tiled", launch->name, type_name, count))};
     double numpy = printed_seconds(run_command(
         "%s %s %s %zu", "/usr/bin/python3 \"$SOURCE/tests/library/numpy_peer.py\"", launch->name, type_name, count));
@@ -58,9 +59,13 @@ static void compare_all(acsim_device *device, acsim_stream *stream, acsim_dtype 
     acsim_quant_args quant = {y, x, count, type, .scale = 2, .offset = 0.9F};
     acsim_sum_args sum = {y, x, count / ROW, ROW, .type = type};
     acsim_exp_args exp = {y, x, count, type, TAYLOR_LEVEL};
-    compare(&(struct launch){stream, "quant", &quant, sizeof quant}, type, count);
-    compare(&(struct launch){stream, "sum", &sum, sizeof sum}, type, count);
-    compare(&(struct launch){stream, "exp", &exp, sizeof exp}, type, count);
+    struct launch launches[] = {
+        {stream, "quant", &quant, sizeof quant}, {stream, "sum", &sum, sizeof sum}, {stream, "exp", &exp, sizeof exp}};
+    /* These first: for a second after a large process exits, a virtual machine's memory is slower. */
+    for (int i = 0; i < 3; i++)
+        launches[i].seconds = bench_time(launch_and_wait, &launches[i]);
+    for (int i = 0; i < 3; i++)
+        compare(&launches[i], type, count);
     check(acsim_free(x));
     check(acsim_free(y));
 }
