@@ -100,6 +100,7 @@ void run_call(const void *args)
         acsim_select_scalar(op.to, call->mode, call->dst, bits, call->src0, &call->scalar, scalar_first, lanes); break;
     }
     /* clang-format on */
+    acsim_set_mask_norm();
 }
 
 static bool is_counted(const struct call *call)

@@ -50,6 +50,7 @@ static void dequant_to_upper_halves(const void *args)
 {
     const struct call *call = args;
     acsim_cast_dequant(ACSIM_I8, false, true, call->dst, call->src0, set_modes(call));
+    acsim_set_mask_norm();
 }
 
 Test(vector_footprints, cover_the_selected_lanes_and_no_others)

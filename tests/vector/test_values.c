@@ -246,6 +246,7 @@ static void dequant(const void *args)
     else
         acsim_set_deq_scale(acsim_deq_parameters(job->scales[0], job->offsets[0], job->is_signed[0]));
     acsim_cast_dequant(ACSIM_I8, job->per_lane, job->upper_half, call->dst, call->src0, lanes);
+    acsim_set_mask_norm();
     memcpy(table, before, sizeof before);
 }
 
